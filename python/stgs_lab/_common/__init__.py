@@ -1,0 +1,1 @@
+"""What every package shares: symbols to integers, seeds, threads, progress."""

@@ -1,0 +1,57 @@
+"""Registers the commands, and turns failures into one sentence and an exit status."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+
+import typer
+
+from stgs_lab._common.extras import MissingExtraError
+from stgs_lab.cli._output import note
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def _overview(context: typer.Context) -> None:
+    """Measure compositionality, test a grammar's class, and train referential games."""
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run one command line and return its exit status."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", UserWarning)
+        warnings.simplefilter("default", RuntimeWarning)
+        warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+        try:
+            return int(app(arguments, prog_name="stgs-lab", standalone_mode=False) or 0)
+        except (KeyboardInterrupt, typer.Abort):
+            return INTERRUPTED
+        except Exception as error:
+            sentence = _explain(error)
+            if sentence is None:
+                raise
+            note(f"Error: {sentence}")
+            return BAD_INPUT
+
+
+def _explain(error: Exception) -> str | None:
+    """The user's mistake as a sentence, or None if the fault is ours."""
+    if hasattr(error, "format_message"):  # Typer does not export its usage errors' base class.
+        return str(error.format_message())
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, MemoryError):
+        return str(error) or "There is not enough memory for this input."
+    if isinstance(error, ValueError | OSError | MissingExtraError):
+        return str(error)
+    return None
+
+
+def main() -> None:
+    sys.exit(run())

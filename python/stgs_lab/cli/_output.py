@@ -1,0 +1,85 @@
+"""Results to stdout, all else to stderr. Users' text is never read as markup or control codes."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from stgs_lab._common.progress import listening
+
+JSON_FORMAT_VERSION = 1
+_CONTROL_CODES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def _console(*, stderr: bool = False) -> Console:
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 10_000  # A pipe or a file has no edge to fold at.
+    return console
+
+
+def _printable(text: object) -> str:
+    return _CONTROL_CODES.sub(lambda match: ascii(match.group())[1:-1], str(text))
+
+
+def say(text: str = "") -> None:
+    _console().print(_printable(text), soft_wrap=True)
+
+
+def note(text: str) -> None:
+    _console(stderr=True).print(_printable(text), soft_wrap=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in header:
+        table.add_column(_printable(name), overflow="fold")
+    for row in rows:
+        table.add_row(*map(_printable, row))
+    _console().print(table)
+
+
+def print_json(result: Mapping[str, object]) -> None:
+    document = _json_value({"format_version": JSON_FORMAT_VERSION, **result})
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def _json_value(value: object) -> object:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _json_value(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_json_value(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    """Draw the library's progress on stderr, when that is a terminal."""
+    console = _console(stderr=True)
+    bars = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+    tasks: dict[str, TaskID] = {}
+
+    def update(task: str, fraction: float) -> None:
+        if task not in tasks:
+            tasks[task] = bars.add_task(_printable(task), total=1.0)
+        bars.update(tasks[task], completed=fraction, visible=fraction < 1)
+
+    with bars, listening(update):
+        yield

@@ -1,0 +1,16 @@
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "common/instruction_set.hpp"
+
+namespace stgs::bindings {
+
+// Each topic's file defines its own.
+
+}  // namespace stgs::bindings
+
+PYBIND11_MODULE(_core, module) {
+  module.def("instruction_set", &stgs::instruction_set_name);
+  module.def("supported_instruction_sets", &stgs::supported_instruction_sets);
+  module.def("force_instruction_set", &stgs::force_instruction_set);
+}
