@@ -1,0 +1,208 @@
+"""The one place where users' sequences become integers."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stgs_lab._common.arrays import collection, is_missing, is_tensor, unwrap
+
+# A straight-through sample is (hard - soft) + soft, which half precision rounds by this much.
+_ONE_HOT_TOLERANCE = 2**-7
+
+_Codes = tuple[NDArray[np.int32], tuple[Hashable, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Sequence i is `symbols[offsets[i]:offsets[i + 1]]`, and code c stands for `labels[c]`.
+
+    `encode` numbers symbols in order of first appearance, whatever container held them.
+    """
+
+    symbols: NDArray[np.int32]
+    offsets: NDArray[np.int64]
+    labels: tuple[Hashable, ...]
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.offsets)
+
+    def take(self, indices: NDArray[np.integer[Any]]) -> "Encoded":
+        """Those sequences, in that order, with the same codes and labels."""
+        lengths = self.lengths[indices]
+        offsets = _offsets(lengths)
+        shifts = np.repeat(self.offsets[indices] - offsets[:-1], lengths)
+        return Encoded(self.symbols[np.arange(offsets[-1]) + shifts], offsets, self.labels)
+
+    def decode(self) -> list[tuple[Hashable, ...]]:
+        flat = [self.labels[code] for code in self.symbols.tolist()]
+        bounds = self.offsets.tolist()
+        return [tuple(flat[bounds[i] : bounds[i + 1]]) for i in range(len(self))]
+
+
+def encode(
+    sequences: object, *, name: str, eos: object = None, scalars: bool = False, sets: bool = False
+) -> Encoded:
+    """Encode the argument called `name`. No sequences, or empty ones, are for the caller to judge.
+
+    `eos` cuts each sequence before its first such symbol. `scalars` lets a bare number be a
+    sequence of one symbol, and `sets` lets a sequence be unordered. A three-dimensional array holds
+    one-hot symbols, and the masked entries of a masked array are padding.
+    """
+    if isinstance(sequences, Encoded):
+        return _cut(sequences, eos, name)
+    items = collection(sequences, name)
+    if type(items) is np.ndarray and items.dtype.kind in "biuf" and (items.ndim > 1 or scalars):
+        rows = _symbol_array(items[:, None] if items.ndim == 1 else items, 2, name)
+        offsets = np.arange(len(rows) + 1, dtype=np.int64) * rows.shape[1]
+        symbols, labels = number_values(rows.ravel())
+    else:
+        lists = [
+            item if type(item) in (str, list, tuple) else _row(item, f"{name}[{i}]", scalars, sets)
+            for i, item in enumerate(items)
+        ]
+        offsets = _offsets(np.fromiter(map(len, lists), np.int64, len(lists)))
+        symbols, labels = _number_objects(lists, name)
+    encoded = _cut(Encoded(symbols, offsets, labels), eos, name)
+    _refuse_missing(encoded, name)
+    return encoded
+
+
+def number_values(values: NDArray[Any]) -> _Codes:
+    """Codes in order of first appearance for a flat numeric array, and the value of each code."""
+    if values.size == 0:
+        return np.zeros(0, np.int32), ()
+    if values.dtype.kind in "iu" and values.min() >= 0 and values.max() < 4 * values.size + 256:
+        distinct, slots = np.arange(int(values.max()) + 1), values  # No need to sort.
+    else:
+        distinct, slots = np.unique(values, return_inverse=True)
+    first = np.full(len(distinct), values.size)
+    np.minimum.at(first, slots, np.arange(values.size))
+    order = np.argsort(first)[: np.count_nonzero(first < values.size)]
+    codes = np.zeros(len(distinct), np.int32)
+    codes[order] = np.arange(len(order))
+    return codes[slots], tuple(distinct[order].tolist())
+
+
+def _offsets(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
+
+
+def _symbol_array(array: NDArray[Any], ndim: int, name: str) -> NDArray[Any]:
+    """The symbols of a numeric array that has `ndim` dimensions, or one more if one-hot."""
+    if array.ndim > ndim + 1:
+        raise ValueError(f"{name} has shape {array.shape}: too many dimensions for symbols.")
+    if array.ndim == ndim + 1:
+        if array.size == 0:
+            return np.zeros(array.shape[:-1] if array.shape[-1] else (len(array), 0), np.int64)
+        ones = (array >= 1 - _ONE_HOT_TOLERANCE) & (array <= 1 + _ONE_HOT_TOLERANCE)
+        zeros = (array >= -_ONE_HOT_TOLERANCE) & (array <= _ONE_HOT_TOLERANCE)
+        sound = (ones.sum(-1) == 1) & (ones | zeros).all(-1)
+        if not sound.all():
+            raise ValueError(
+                f"{name}{np.argwhere(~sound)[0].tolist()} is not one-hot. "
+                "For probabilities or logits, pass their argmax over the last dimension."
+            )
+        return np.asarray(ones.argmax(-1))
+    if array.dtype.kind == "f":
+        fractional = (array != np.floor(array)) & ~np.isnan(array) | np.isinf(array)
+        if fractional.any():
+            raise ValueError(
+                f"{name}{np.argwhere(fractional)[0].tolist()} is {array[fractional][0]}, "
+                "but symbols in an array must be whole numbers."
+            )
+    return array
+
+
+def _row(item: object, name: str, scalars: bool, sets: bool) -> Sequence[Any]:
+    row = unwrap(item)
+    if isinstance(row, np.ma.MaskedArray) and row.ndim == 1:
+        row = row.compressed()
+    if isinstance(row, np.ndarray):
+        numeric = row.dtype.kind in "biuf" and row.ndim > 0
+        row = (_symbol_array(row, 1, name) if numeric else row).tolist()
+    if isinstance(row, str | list | tuple):
+        return row
+    if isinstance(row, Iterable) and not isinstance(row, Mapping):
+        if isinstance(row, Set) and not sets:
+            raise TypeError(f"{name} is a set, but its symbols need an order.")
+        return list(row)
+    if is_missing(row):
+        raise ValueError(f"{name} is missing ({row}).")
+    if scalars and isinstance(row, int | float | np.number | np.bool_):
+        return _symbol_array(np.array([row]), 1, name).tolist()  # type: ignore[no-any-return]
+    raise TypeError(f"{name} must be a string or a sequence of symbols, not {row!r:.60}.")
+
+
+def _number_objects(rows: list[Sequence[Any]], name: str) -> _Codes:
+    flat = list(chain.from_iterable(rows))
+    if not set(map(type, flat)) <= {str, int}:
+        flat = list(chain.from_iterable(_symbols(r, f"{name}[{i}]") for i, r in enumerate(rows)))
+    codes = {label: code for code, label in enumerate(dict.fromkeys(flat))}
+    return np.fromiter(map(codes.__getitem__, flat), np.int32, len(flat)), tuple(codes)
+
+
+def _symbols(row: Sequence[Any], name: str) -> list[Hashable]:
+    try:
+        return [by_value(symbol) for symbol in row]
+    except TypeError as error:
+        reason = str(error)
+    try:
+        vectors = np.array([unwrap(symbol) for symbol in row])
+    except ValueError:
+        vectors = np.zeros(0)
+    if vectors.ndim == 2 and vectors.dtype.kind in "biuf" and vectors.shape[1] > 0:
+        return list(_symbol_array(vectors, 1, name).tolist())
+    raise TypeError(f"{name} holds something that cannot be a symbol ({reason}).")
+
+
+def by_value(symbol: Any) -> Hashable:
+    """The symbol in a form that equals its copies. A tensor hashes by identity, so it does not."""
+    if type(symbol) in (str, int, float):
+        return symbol  # type: ignore[no-any-return]
+    if type(symbol) is tuple:
+        return tuple(map(by_value, symbol))
+    if is_tensor(symbol):
+        symbol = unwrap(symbol)
+    if isinstance(symbol, np.generic | np.ndarray) and symbol.ndim == 0:
+        symbol = None if symbol is np.ma.masked else symbol.item()
+    hash(symbol)
+    return symbol  # type: ignore[no-any-return]
+
+
+def _cut(encoded: Encoded, eos: object, name: str) -> Encoded:
+    if eos is None:
+        return encoded
+    try:
+        eos = by_value(eos)
+    except TypeError:
+        raise TypeError(f"eos must be one symbol, not {eos!r:.60}.") from None
+    code = {label: code for code, label in enumerate(encoded.labels)}.get(eos)
+    if code is None:
+        kinds = {isinstance(label, str) for label in encoded.labels}
+        if kinds == {not isinstance(eos, str)}:
+            raise ValueError(
+                f"eos is {eos!r}, but the symbols of {name} are of another type, "
+                f"such as {encoded.labels[0]!r}."
+            )
+        return encoded
+    ends_so_far = _offsets((encoded.symbols == code).astype(np.int64))
+    kept = ends_so_far[1:] == np.repeat(ends_so_far[encoded.offsets[:-1]], encoded.lengths)
+    symbols, old_codes = number_values(encoded.symbols[kept])
+    labels = tuple(encoded.labels[old] for old in np.array(old_codes, np.int64))
+    return Encoded(symbols, _offsets(kept.astype(np.int64))[encoded.offsets], labels)
+
+
+def _refuse_missing(encoded: Encoded, name: str) -> None:
+    for code, label in enumerate(encoded.labels):
+        if is_missing(label):
+            place = np.argmax(encoded.symbols == code)
+            item = np.searchsorted(encoded.offsets, place, side="right") - 1
+            raise ValueError(f"{name}[{item}] holds a missing value ({label}).")
