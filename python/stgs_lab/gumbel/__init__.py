@@ -1,0 +1,9 @@
+"""A fused Gumbel-Softmax for PyTorch, on CPU and CUDA."""
+
+from stgs_lab._common.extras import require
+
+require("torch", extra="torch")
+
+from stgs_lab.gumbel._functional import gumbel_softmax  # noqa: E402
+
+__all__ = ["gumbel_softmax"]
