@@ -8,11 +8,13 @@ import typer
 
 from stgs_lab._common.extras import MissingExtraError
 from stgs_lab.cli._output import note
+from stgs_lab.cli.inspect import inspect
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(inspect)
 
 
 @app.callback(invoke_without_command=True)

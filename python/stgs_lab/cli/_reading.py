@@ -1,0 +1,166 @@
+"""The flags that say how to read files, declared once for every command that reads them."""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from stgs_lab.cli._output import note, progress_bars
+
+if TYPE_CHECKING:
+    from stgs_lab.io import Corpus, Language
+
+_Result = TypeVar("_Result")
+
+
+def _flag(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _FileFlags:
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="Files or folders, or - for standard input."),
+    ]
+    separator: Annotated[
+        str | None,
+        _flag("TEXT", "Between symbols: space, comma, tab, characters, none, or the text itself."),
+    ] = None
+    by: Annotated[
+        list[str] | None, _flag("COLUMN", "Group by this column, or by file or folder. Repeatable.")
+    ] = None
+    where: Annotated[
+        list[str] | None, _flag("COLUMN=VALUE", "Keep only such rows. Repeatable.")
+    ] = None
+    exclude: Annotated[
+        list[str] | None, _flag("COLUMN=VALUE", "Leave such rows out. Repeatable.")
+    ] = None
+    fill_down: Annotated[
+        list[str] | None, _flag("COLUMN", "A blank here means the value above. Repeatable.")
+    ] = None
+    format: Annotated[
+        str | None,
+        _flag(
+            "NAME",
+            "lines, table, json, conllu, audacity, raven, textgrid, "
+            "abbadingo or pautomac. Default: detected.",
+        ),
+    ] = None
+    encoding: Annotated[str | None, _flag("NAME", "Such as cp1251. Default: detected.")] = None
+    sheet: Annotated[str | None, _flag("NAME", "The sheet of a workbook.")] = None
+    header: Annotated[
+        bool | None,
+        typer.Option(
+            "--header/--no-header", help="Whether a row names the columns. Default: detected."
+        ),
+    ] = None
+
+    @contextmanager
+    def _arguments(self) -> Iterator[dict[str, Any]]:
+        """The flags as a reader's arguments. Inside the block, messages name flags."""
+        from stgs_lab.io._wording import options_as_flags
+
+        arguments = {name: value for name, value in asdict(self).items() if value is not None}
+        arguments["where"] = _conditions("--where", self.where)
+        arguments["exclude"] = _conditions("--exclude", self.exclude)
+        with options_as_flags(), progress_bars():
+            yield arguments
+
+
+@dataclass(frozen=True, kw_only=True)
+class CorpusFlags(_FileFlags):
+    column: Annotated[
+        str | None, _flag("COLUMN", "Where the symbols are: a name, a position, or FIRST:LAST.")
+    ] = None
+    sentence_by: Annotated[
+        list[str] | None,
+        _flag("COLUMN", "A row is a token, and rows that agree here form a sentence. Repeatable."),
+    ] = None
+    order_by: Annotated[
+        str | None, _flag("COLUMN", "The times that order those tokens, or row.")
+    ] = None
+    end_time: Annotated[str | None, _flag("COLUMN", "The times at which they end.")] = None
+    pause: Annotated[float | None, _flag("TIME", "A longer silence ends a sentence.")] = None
+    eos: Annotated[str | None, _flag("LABEL", "Cut each sentence before this label.")] = None
+    ignore: Annotated[list[str] | None, _flag("LABEL", "Leave this label out. Repeatable.")] = None
+    collapse_repeats: Annotated[
+        bool, typer.Option("--collapse-repeats", help="Turn each run of one label into one token.")
+    ] = False
+    min_length: Annotated[int | None, typer.Option(min=1, help="Leave out shorter sentences.")] = (
+        None
+    )
+    max_length: Annotated[int | None, typer.Option(min=1, help="Leave out longer sentences.")] = (
+        None
+    )
+    sample: Annotated[
+        int | None, typer.Option(min=1, help="Keep this many sentences, at random.")
+    ] = None
+
+    def read(self, *, seed: int | None = None) -> "Corpus":
+        """Read the corpus, and say on stderr what was read. `seed` draws the sample."""
+        from stgs_lab.io import read_corpus
+
+        with self._arguments() as arguments:
+            corpus = read_corpus(**arguments, seed=seed)
+        note(corpus.summary)
+        return corpus
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanguageFlags(_FileFlags):
+    message: Annotated[
+        str | None, _flag("COLUMN", "Where the messages are: a name, a position, or FIRST:LAST.")
+    ] = None
+    meanings: Annotated[
+        list[str] | None, _flag("COLUMN", "A part of the meaning. Repeatable.", "--meaning")
+    ] = None
+    categories: Annotated[
+        list[str] | None,
+        _flag("COLUMN", "Take this meaning as categories. Repeatable.", "--category"),
+    ] = None
+    numbers: Annotated[
+        list[str] | None, _flag("COLUMN", "Take this meaning as numbers. Repeatable.", "--number")
+    ] = None
+
+    def read(self, *, extra: Sequence[str] = ()) -> "Language":
+        """Read the language with any `extra` columns, and say on stderr what was read."""
+        from stgs_lab.io import read_language
+
+        with self._arguments() as arguments:
+            language = read_language(**arguments, extra=extra)
+        note(language.summary)
+        return language
+
+
+def with_reading_flags(command: Callable[..., _Result]) -> Callable[..., _Result]:
+    """Show Typer the fields of a command's first parameter, one of the classes above, as flags."""
+    first, *own = inspect.signature(command, eval_str=True).parameters.values()
+    shared = inspect.signature(first.annotation).parameters
+
+    @functools.wraps(command)
+    def expanded(**values: Any) -> _Result:
+        return command(first.annotation(**{name: values.pop(name) for name in shared}), **values)
+
+    # The flags that are particular to corpora or to languages are the most used: they come first.
+    common = inspect.signature(_FileFlags).parameters
+    ordered = [*sorted(shared.values(), key=lambda flag: flag.name in common), *own]
+    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in ordered]
+    expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {each.name: each.annotation for each in parameters}
+    return expanded
+
+
+def _conditions(flag: str, conditions: Sequence[str] | None) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
+    for condition in conditions or ():
+        column, equals, value = condition.partition("=")
+        if not equals or not column.strip():
+            raise ValueError(f"{flag} takes COLUMN=VALUE, not {condition!r}.")
+        values.setdefault(spellings.setdefault(column.strip().casefold(), column), []).append(value)
+    return values

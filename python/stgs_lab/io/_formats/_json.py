@@ -1,0 +1,182 @@
+"""JSON and JSON Lines, in the shapes that scripts, pandas and R give to data."""
+
+import json
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from stgs_lab.io import _limits
+from stgs_lab.io._cells import Cell, clean
+from stgs_lab.io._names import MEANINGS, MESSAGES, SEQUENCES, TOKENS, bare, folded
+from stgs_lab.io._notes import Notes
+from stgs_lab.io._sources import Source
+from stgs_lab.io._table import Request, Table
+from stgs_lab.io._wording import quoted
+
+_OPENING = re.compile(r'[\s\[]*(?:\[\s*-?\d+(?:\.\d+)?\s*[,\]]|\[\s*"|\{\s*")')
+_SPACE = re.compile(r"\s*")
+_DOTTED_LEVELS = 3  # Of objects within objects, which become columns such as "meter.numerator".
+_COLUMN_NAMES = SEQUENCES | MESSAGES | MEANINGS | TOKENS
+
+
+def looks_like_json(text: str) -> bool:
+    """Brackets alone may be sentences, as in a Dyck language, so a string or number must follow."""
+    return _OPENING.match(text[:1000]) is not None
+
+
+def read_json(source: Source, text: str, request: Request, notes: Notes) -> Table:
+    _limits.enforce(source.name, _depth(text), _limits.NESTING, "levels of nesting")
+    values = _parse(source.name, text)
+    is_one_record = source.suffix in (".jsonl", ".ndjson") and not _holds_records(values[0])
+    records = values if len(values) > 1 or is_one_record else _records(values[0], request, notes)
+    if not any(isinstance(record, dict) for record in records):
+        if request.wanted and all(isinstance(record, list) for record in records):
+            records = [{str(i): item for i, item in enumerate(record, 1)} for record in records]
+        else:
+            records = [{"sequence": record} for record in records]
+    names: dict[tuple[str, ...], None] = {}
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise ValueError(f"{source.name}, record {number}: {quoted(record)} is not an object.")
+        _collect_paths(record, (), names)
+    _limits.enforce(source.name, len(names), _limits.COLUMNS, "columns")
+    _limits.enforce(source.name, len(names) * len(records), _limits.CELLS, "cells")
+    columns: dict[str, Iterable[Cell]] = {
+        clean(".".join(path)): _Field(source.name, records, path) for path in names
+    }
+    return Table(source, "JSON", columns, range(1, len(records) + 1), "record")
+
+
+def _depth(text: str) -> int:
+    """Found without recursion, so that the parser never meets a file that would exhaust it."""
+    data = text.encode("utf-8", "replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    others = bytes(set(range(256)) - set(b'"[]{}'))
+    marks = np.frombuffer(data.translate(None, others).replace(b'""', b""), np.uint8)
+    is_quote = marks == ord('"')
+    brackets = marks[~is_quote & ~np.logical_xor.accumulate(is_quote)]
+    steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
+    return int(np.cumsum(steps, dtype=np.int32).max(initial=0))
+
+
+def _parse(name: str, text: str) -> list[Any]:
+    """Every value in the text. Numbers stay text, spelt as they are in the file."""
+
+    def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        result = dict(pairs)
+        if len(result) < len(pairs):
+            ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+            raise ValueError(f"{name} has the key {quoted(key)} twice in one object.")
+        return result
+
+    decoder = json.JSONDecoder(
+        object_pairs_hook=unique_keys,
+        parse_int=sys.intern,
+        parse_float=str,
+        parse_constant=str,
+        strict=False,
+    )
+    values, position = [], 0
+    try:
+        while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"{name}, line {error.lineno}, column {error.colno}: this is not valid JSON "
+            f"({error.msg.lower()}, at {quoted(text[error.pos : error.pos + 20])})."
+        ) from None
+    return values
+
+
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict | list) for item in value)
+
+
+def _records(document: Any, request: Request, notes: Notes) -> list[Any]:
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if isinstance(document.get("columns"), list) and _holds_records(document.get("data")):
+        names = list(map(str, document["columns"]))  # As pandas writes orient="split".
+        if all(isinstance(row, list) and len(row) == len(names) for row in document["data"]):
+            return [dict(zip(names, row, strict=True)) for row in document["data"]]
+
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    tables = [key for key, value in lists.items() if value and isinstance(value[0], dict)]
+    is_named = [folded(key) in request.wanted or bare(key) in _COLUMN_NAMES for key in document]
+    if len(tables) == 1 and folded(tables[0]) not in request.wanted:
+        notes.decide(f"The records are under {quoted(tables[0])}, the only list of objects.")
+        return lists[tables[0]]
+    if any(is_named):
+        return _records_of_columns(document, list(compress(document, is_named)), notes)
+    notes.decide('Each key of the top object is in the column "key".')
+    records = []
+    for key, value in document.items():
+        for item in value if _holds_records(value) else [value]:
+            records.append({"key": key, **(item if isinstance(item, dict) else {"value": item})})
+    return records
+
+
+def _records_of_columns(document: dict[str, Any], named: list[str], notes: Notes) -> list[Any]:
+    lead = next((document[key] for key in named if isinstance(document[key], list | dict)), None)
+    if lead is None:
+        return [document]
+    if isinstance(lead, dict):  # As pandas writes by default: {column: {row: value}}.
+        keyed = {key: value for key, value in document.items() if isinstance(value, dict)}
+        rows = dict.fromkeys(row for column in keyed.values() for row in column)
+        _limits.enforce("The JSON", len(rows) * len(keyed), _limits.CELLS, "cells")
+        return [{key: column.get(row) for key, column in keyed.items()} for row in rows]
+    lists = {key: value for key, value in document.items() if isinstance(value, list)}
+    if (
+        len(sizes := {key: len(lists[key]) for key in named if key in lists}) > 1
+        and len(set(sizes.values())) > 1
+    ):
+        described = ", ".join(f"{size:,} in {quoted(key)}" for key, size in sizes.items())
+        raise ValueError(f"The lists of the JSON differ in length: {described}.")
+    columns = {key: value for key, value in lists.items() if len(value) == len(lead)}
+    notes.decide("Each list in the top object is a column.")
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _collect_paths(
+    record: dict[str, Any], above: tuple[str, ...], paths: dict[tuple[str, ...], None]
+) -> None:
+    for key, value in record.items():
+        inner = value[0] if type(value) is list and value else value
+        if type(inner) is dict and len(above) + 1 < _DOTTED_LEVELS:
+            _collect_paths(inner, (*above, key), paths)
+        elif value is not None:
+            paths[(*above, key)] = None
+
+
+class _Field:
+    """The cells at one path. Under a list of objects, such as tokens, each cell is a sequence."""
+
+    def __init__(self, name: str, records: list[Any], path: tuple[str, ...]) -> None:
+        self._name, self._records, self._path = name, records, path
+
+    def __iter__(self) -> Iterator[Cell]:
+        for number, value in enumerate(self._records, 1):
+            for key in self._path:
+                if type(value) is list:
+                    value = [item.get(key) if type(item) is dict else None for item in value]
+                else:
+                    value = value.get(key) if type(value) is dict else None
+            if type(value) is not list:
+                yield self._text(value, number)
+            elif set(map(type, value)) <= {str}:
+                yield tuple(value)
+            else:
+                yield tuple(self._text(item, number) for item in value)
+
+    def _text(self, value: Any, number: int) -> str:
+        if isinstance(value, list | dict):
+            raise ValueError(
+                f"{self._name}, record {number}: {'.'.join(self._path)} holds {quoted(value)} "
+                "where a symbol or a plain value should be."
+            )
+        return value if isinstance(value, str) else "" if value is None else json.dumps(value)

@@ -1,0 +1,225 @@
+"""Files become a language: a meaning and a message for each item."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from stgs_lab.io._formats._detection import describe, read_tables
+from stgs_lab.io._language_columns import meaning_columns, message_columns
+from stgs_lab.io._meanings import CATEGORY, NUMBER, Attribute, MeaningColumn
+from stgs_lab.io._names import folded
+from stgs_lab.io._notes import Notes
+from stgs_lab.io._numbers import Numbers
+from stgs_lab.io._selection import (
+    Conditions,
+    Group,
+    Labels,
+    Selection,
+    indices_by_group,
+    label_of,
+    labels_of,
+    pick,
+)
+from stgs_lab.io._sources import Paths
+from stgs_lab.io._splitting import Sentence, Symbols, choose_splitter, is_run_table, split_rows
+from stgs_lab.io._table import Request, Table
+from stgs_lab.io._wording import count_of, listing, option, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """Meanings with their messages, and how they were read.
+
+    Attributes:
+        meanings: A read-only float64 array, with a row per item and a column per attribute.
+        messages: Tuples of labels. A message may be empty.
+        attributes: The names of the columns of `meanings`.
+        kinds: "category" or "number", for each attribute.
+        labels: For each category, the label of each code. Labels that are distinct numbers are
+            their own codes, and others are numbered in sorted order.
+        by: The columns that define groups.
+        groups: Each item's values in those columns.
+        extra: The text of each further column that was asked for.
+        dropped: How many there were of each thing that was left out.
+        decisions: What the reader decided, and why.
+        summary: What was read, in one line.
+
+    >>> from pathlib import Path
+    >>> _ = Path("words.csv").write_text("shape,size,word\\nring,1.5,ka\\nbox,3,po\\n")
+    >>> language = read_language("words.csv")
+    >>> language.meanings.tolist(), language.kinds
+    ([[1.0, 1.5], [0.0, 3.0]], ('category', 'number'))
+    >>> language.labels
+    {'shape': {0.0: 'box', 1.0: 'ring'}}
+    """
+
+    meanings: Numbers = field(repr=False)
+    messages: tuple[Sentence, ...] = field(repr=False)
+    attributes: tuple[str, ...] = field(repr=False)
+    kinds: tuple[str, ...] = field(repr=False)
+    labels: Mapping[str, Mapping[float, str]] = field(repr=False)
+    by: tuple[str, ...] = field(repr=False)
+    groups: tuple[Group, ...] = field(repr=False)
+    extra: Mapping[str, tuple[str, ...]] = field(repr=False)
+    dropped: Mapping[str, int] = field(repr=False)
+    decisions: tuple[str, ...] = field(repr=False)
+    summary: str
+
+    def __post_init__(self) -> None:
+        self.meanings.flags.writeable = False
+
+    def by_group(self) -> dict[Group, "Language"]:
+        """The items of each group. Codes, and the account of the reading, stay those of the whole.
+
+        >>> from pathlib import Path
+        >>> _ = Path("chains.csv").write_text("chain,shape,word\\nA,1,ka\\nB,1,po\\nA,2,ki\\n")
+        >>> read_language("chains.csv", by="chain").by_group()[("A",)].messages
+        (('k', 'a'), ('k', 'i'))
+        """
+        return {
+            group: replace(
+                self,
+                meanings=self.meanings[indices],
+                messages=pick(self.messages, indices),
+                groups=pick(self.groups, indices),
+                extra={name: pick(values, indices) for name, values in self.extra.items()},
+            )
+            for group, indices in indices_by_group(self.groups).items()
+        }
+
+
+def read_language(
+    paths: Paths,
+    *,
+    message: str | int | None = None,
+    meanings: Labels = (),
+    categories: Labels = (),
+    numbers: Labels = (),
+    separator: str | None = None,
+    by: Labels = (),
+    where: Conditions | None = None,
+    exclude: Conditions | None = None,
+    fill_down: Labels = (),
+    extra: Labels = (),
+    format: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+) -> Language:
+    """Read meanings and messages from tables, JSON, npz, run folders or EGG's interactions.
+
+    Args:
+        message: The column of messages, given as `column` is to `read_corpus`.
+        meanings: The columns of meanings. Without these two, the file must leave no choice.
+        categories, numbers: Meaning columns whose kind is not to be inferred.
+        extra: Further columns to return as text.
+
+    The other arguments, and the errors, are those of `read_corpus`.
+
+    >>> from pathlib import Path
+    >>> _ = Path("lexicon.csv").write_text("id;Shape;Said\\n7;1;ka\\n8;2;po\\n")
+    >>> language = read_language("lexicon.csv", message=3, meanings="shape", categories="shape")
+    >>> language.attributes, language.kinds, language.messages
+    (('Shape',), ('category',), (('k', 'a'), ('p', 'o')))
+    """
+    selection = Selection(by, where, exclude, fill_down)
+    given, further = labels_of("meanings", meanings), labels_of("extra", extra)
+    kinds = {CATEGORY: labels_of("categories", categories), NUMBER: labels_of("numbers", numbers)}
+    request = Request(
+        format,
+        encoding,
+        sheet,
+        header,
+        separator,
+        label_of("message", message),
+        other_columns=(*given, *further, *selection.columns),
+        needs_columns=True,
+    )
+    notes = Notes()
+    tables = selection.apply(read_tables(paths, request, notes), notes)
+    message_parts, meaning_names = [], []
+    for table in tables:
+        spoken = message_columns(table, request.column, notes)
+        dividing = selection.fixed_columns(table) + [table.find(name, "extra") for name in further]
+        meaning_names.append(meaning_columns(table, given, spoken + dividing, dividing, notes))
+        if both := set(spoken) & set(meaning_names[-1]):
+            raise ValueError(f"{listing(sorted(both))} cannot be both the message and a meaning.")
+        message_parts.append((table, table.join(spoken)))
+
+    attributes = _read_attributes(tables, meaning_names, kinds, notes)
+    splitter, symbols = choose_splitter(message_parts, separator, notes, words=True), Symbols()
+    messages = tuple(
+        sentence
+        for table, name in message_parts
+        for sentence in split_rows(table, name, splitter, symbols, notes)
+    )
+    groups = tuple(g for table in tables for g in selection.groups(table, slice(None), notes))
+    origin = describe(tables, [f"messages in {quoted(message_parts[0][1])}", splitter.description])
+    summary = _summarise(messages, groups, attributes, origin, notes)
+    notes.warn_of_doubts()
+    return Language(
+        meanings=np.stack([attribute.values for attribute in attributes], axis=1),
+        messages=messages,
+        attributes=tuple(attribute.name for attribute in attributes),
+        kinds=tuple(attribute.kind for attribute in attributes),
+        labels={each.name: each.labels for each in attributes if each.kind == CATEGORY},
+        by=selection.by,
+        groups=groups,
+        extra={
+            name: tuple(text for t in tables for text in t.coded(t.find(name, "extra")).texts())
+            for name in further
+        },
+        dropped=notes.dropped,
+        decisions=notes.decisions,
+        summary=summary,
+    )
+
+
+def _read_attributes(
+    tables: Sequence[Table],
+    names_by_table: Sequence[list[str]],
+    kinds: Mapping[str, tuple[str, ...]],
+    notes: Notes,
+) -> list[Attribute]:
+    first, names = tables[0], names_by_table[0]
+    for table, others in zip(tables, names_by_table, strict=True):
+        if set(map(folded, others)) != set(map(folded, names)):
+            raise ValueError(
+                f"{first.source.name} has the meanings {listing(names)}, but {table.source.name} "
+                f"has {listing(others)}."
+            )
+    forced: dict[str, str] = {}
+    for kind, argument in ((CATEGORY, "categories"), (NUMBER, "numbers")):
+        for name in (found for each in kinds[kind] for found in first.find_several(each, argument)):
+            if name not in names:
+                raise ValueError(
+                    f"{option(argument, name)} is not among the meanings, {listing(names)}."
+                )
+            if forced.setdefault(name, kind) != kind:
+                raise ValueError(f"{quoted(name)} cannot be both categories and numbers.")
+    default = CATEGORY if all(map(is_run_table, tables)) else None
+    attributes = []
+    for name in names:
+        parts = [(table, table.find(name, "meanings")) for table in tables]
+        column = MeaningColumn(parts, forced.get(name, default), notes)
+        attributes += column.attributes(is_whole_meaning=len(names) == 1)
+    return attributes
+
+
+def _summarise(
+    messages: Sequence[Sentence],
+    groups: Sequence[Group],
+    attributes: Sequence[Attribute],
+    origin: str,
+    notes: Notes,
+) -> str:
+    parts = []
+    for kind, plural in ((CATEGORY, "categories"), (NUMBER, "numbers")):
+        if names := [attribute.name for attribute in attributes if attribute.kind == kind]:
+            parts.append(f"{listing(names, 8)} as {plural}")
+    if empty := messages.count(()):
+        parts.append(f"kept {count_of(empty, 'empty message|s')}")
+    in_groups = f" in {count_of(len(set(groups)), 'group|s')}" if groups[0] else ""
+    items = count_of(len(messages), "item|s")
+    return notes.summary(f"Read {items}{in_groups} from {origin}; {'; '.join(parts)}")

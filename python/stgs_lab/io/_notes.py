@@ -1,0 +1,48 @@
+"""What a reading decided and left out."""
+
+import warnings
+from collections import Counter
+from typing import SupportsInt
+
+from stgs_lab.io._wording import count_of
+
+
+class Notes:
+    def __init__(self) -> None:
+        self._decisions: dict[str, None] = {}  # An ordered set: many files make one decision.
+        self._doubts: dict[str, None] = {}
+        self._dropped: Counter[str] = Counter()
+
+    def decide(self, sentence: str) -> None:
+        self._decisions[sentence] = None
+
+    def doubt(self, sentence: str) -> None:
+        """A decision that may well be wrong, so the caller is also warned."""
+        self._decisions[sentence] = self._doubts[sentence] = None
+
+    def drop(self, things: str, count: SupportsInt = 1) -> None:
+        """`things` is written as `count_of` takes it."""
+        if count:
+            self._dropped[things] += int(count)
+
+    def absorb(self, other: "Notes") -> None:
+        self._decisions |= other._decisions
+        self._doubts |= other._doubts
+        self._dropped += other._dropped
+
+    @property
+    def decisions(self) -> tuple[str, ...]:
+        return tuple(self._decisions)
+
+    @property
+    def dropped(self) -> dict[str, int]:
+        return {things.replace("|", ""): count for things, count in self._dropped.items()}
+
+    def summary(self, what_was_read: str) -> str:
+        losses = ", ".join(count_of(count, things) for things, count in self._dropped.items())
+        line = f"{what_was_read}; left out {losses}." if losses else f"{what_was_read}."
+        return line.replace("\n", "\\n")
+
+    def warn_of_doubts(self) -> None:
+        for doubt in self._doubts:
+            warnings.warn(doubt, stacklevel=3)  # The line that called the public reader.

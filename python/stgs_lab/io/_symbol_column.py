@@ -1,0 +1,100 @@
+"""Which column of a table holds the symbols."""
+
+from itertools import islice
+
+import numpy as np
+
+from stgs_lab.io._cells import Cell
+from stgs_lab.io._names import (
+    ENDS,
+    MESSAGES,
+    SEQUENCES,
+    STARTS,
+    TOKENS,
+    bare,
+    named,
+    numbered_families,
+)
+from stgs_lab.io._notes import Notes
+from stgs_lab.io._numbers import is_number
+from stgs_lab.io._table import Table
+from stgs_lab.io._wording import option, quoted
+
+_NAMES_OF_IDS_TOO = frozenset({"song", "sentence", "utterance", "seq", "string", "notes"})
+_STEMS = frozenset({"", "v", "x", "m", "s", "position", "word", "message", "msg", "sym"}) | TOKENS
+
+
+def given_columns(table: Table, name: str, argument: str) -> list[str]:
+    columns = table.find_several(name, argument)
+    names = list(table.columns)
+    after = names[names.index(columns[-1]) + 1 :] if columns[-1] in names else []
+    if len(columns) == 1 and len(after) > 1 and table.unnamed.issuperset(after) and ":" not in name:
+        raise ValueError(
+            f"{table.source.name}: columns with no name follow {quoted(columns[0])}. If each holds "
+            f"a further symbol, pass {option(argument, f'{columns[0]}:')}, and if not, "
+            f"{option(argument, f'{columns[0]}:{columns[0]}')}."
+        )
+    return columns
+
+
+def corpus_column(
+    table: Table, given: str | None, taken: list[str], row_is_token: bool, notes: Notes
+) -> str:
+    """`taken` are the columns that other options have claimed."""
+    if given is not None:
+        return table.join(given_columns(table, given, "column"))
+    if table.symbol_column is not None:
+        return table.symbol_column
+    free = [name for name in table.columns if name not in taken]
+    # The row numbers of pandas and R have no name.
+    free = [name for name in free if name not in table.unnamed] or free
+    if len(free) == 1:
+        return table.join(given_columns(table, free[0], "column"))
+    if row_is_token:
+        candidates = [[name] for name in named(free, TOKENS | {"word", "form"})]
+        untimed = [name for name in free if bare(name) not in STARTS | ENDS]
+        candidates = [untimed] if len(untimed) == 1 else candidates
+    else:
+        candidates = [[name] for name in named(free, SEQUENCES) if _holds_sequences(table, name)]
+        candidates = candidates or [
+            names for stem, names in numbered_families(free).items() if stem in _STEMS
+        ]
+        candidates = candidates or [[name] for name in free if name == "value" and "key" in free]
+    if len(candidates) != 1:
+        rows = "" if row_is_token else f", and add {option('sentence_by')} if a row is one token"
+        raise ValueError(
+            f"{table.source.name}: name the column of symbols with {option('column')}{rows}. "
+            f"{table.describe_columns()}"
+        )
+    (names,) = candidates
+    column = table.join(names if len(names) > 1 else given_columns(table, names[0], "column"))
+    notes.decide(f"The symbols are in {quoted(column)}: no other column is named for them.")
+    return column
+
+
+def _holds_sequences(table: Table, name: str) -> bool:
+    """A column "song" or "sequence" may just as well number the songs."""
+    cells: list[Cell] = list(islice(table.columns[name], 200))
+    if any(isinstance(cell, tuple) for cell in cells):
+        return True
+    texts = [str(cell).strip() for cell in cells]
+    if bare(name) in _NAMES_OF_IDS_TOO:
+        divided = [text for text in texts if len(text.replace(",", " ").split()) > 2]
+        return bare(name) != "notes" and 2 * len(divided) >= len(texts)
+    return bare(name) in MESSAGES or not all(len(text) < 4 and is_number(text) for text in texts)
+
+
+def check_rows_are_sequences(table: Table, column: str) -> None:
+    """Refuse to cut labels such as Ba15 into characters, if a row looks like one token."""
+    is_timed = bool(named(table.columns, STARTS)) and bool(named(table.columns, ENDS))
+    cells = table.coded(column)
+    one_each = all(len(value) <= 1 for value in cells.values)
+    if len(table.columns) < 2 or not (is_timed or one_each or bare(column) in TOKENS):
+        return
+    if not is_timed and not one_each and 2 * len(np.unique(cells.codes)) > len(cells.codes) > 20:
+        return  # Labels recur, and these do not.
+    raise ValueError(
+        f"{table.source.name}: each row of {quoted(column)} may be one token or a whole sentence. "
+        f"Pass {option('sentence_by')} with the column that tells sentences apart, or "
+        f"{option('separator', 'characters')}. {table.describe_columns()}"
+    )

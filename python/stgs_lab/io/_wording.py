@@ -1,0 +1,47 @@
+"""Pieces of messages. An option is spelt as the caller types it: `sheet=` or `--sheet`."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_SHOWN_CHARACTERS = 60
+_SINGULAR_FLAGS = {"meanings": "meaning", "categories": "category", "numbers": "number"}
+_as_flags = ContextVar("options_as_flags", default=False)
+
+
+@contextmanager
+def options_as_flags() -> Iterator[None]:
+    token = _as_flags.set(True)
+    try:
+        yield
+    finally:
+        _as_flags.reset(token)
+
+
+def option(name: str, value: str | bool | tuple[str, str] | None = None) -> str:
+    """How to pass `name`. A pair is a column and its value."""
+    if not _as_flags.get():
+        shown = dict([value]) if isinstance(value, tuple) else value
+        return f"{name}=" if value is None else f"{name}={shown!r}"
+    flag = _SINGULAR_FLAGS.get(name, name).replace("_", "-")
+    if value is None or isinstance(value, bool):
+        return f"--no-{flag}" if value is False else f"--{flag}"
+    return f"--{flag} {shlex.quote('='.join(value) if isinstance(value, tuple) else value)}"
+
+
+def count_of(count: int, things: str) -> str:
+    """`things` marks its plural ending with a bar: "row|s with no label"."""
+    stem, _, rest = things.partition("|")
+    return f"{count:,} {stem}{rest.removeprefix('s') if count == 1 else rest}"
+
+
+def quoted(text: object) -> str:
+    shown = repr(text)
+    return shown if len(shown) <= _SHOWN_CHARACTERS else shown[:_SHOWN_CHARACTERS] + "..."
+
+
+def listing(items: Iterable[object], most: int = 30) -> str:
+    every = list(items)
+    shown = ", ".join(map(quoted, every[:most]))
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
