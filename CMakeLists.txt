@@ -15,6 +15,7 @@ find_package(Threads REQUIRED)
 include(cmake/InstructionSets.cmake)
 
 add_subdirectory(src/cpp/common)
+add_subdirectory(src/cpp/distance)
 
 # Native test programs link the libraries above and need no Python.
 option(STGS_PYTHON "Build the Python modules" ON)

@@ -6,3 +6,5 @@ target_link_libraries(_core PRIVATE stgs_common)
 install(TARGETS _core DESTINATION stgs_lab)
 
 # One binding file for each topic.
+target_sources(_core PRIVATE distance.cpp)
+target_link_libraries(_core PRIVATE stgs_distance)

@@ -6,6 +6,7 @@
 namespace stgs::bindings {
 
 // Each topic's file defines its own.
+void bind_distance(pybind11::module_ module);
 
 }  // namespace stgs::bindings
 
@@ -13,4 +14,5 @@ PYBIND11_MODULE(_core, module) {
   module.def("instruction_set", &stgs::instruction_set_name);
   module.def("supported_instruction_sets", &stgs::supported_instruction_sets);
   module.def("force_instruction_set", &stgs::force_instruction_set);
+  stgs::bindings::bind_distance(module.def_submodule("distance"));
 }

@@ -1,0 +1,55 @@
+from collections.abc import Callable, Sequence
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats: TypeAlias = NDArray[np.float64]
+_Effort: TypeAlias = tuple[int, Callable[[float], None]]
+_Moments: TypeAlias = tuple[float, float, float, float, float, float]
+
+MOST_CELLS: int
+TIE_TOLERANCE: float
+
+class SequenceMetric:
+    __members__: ClassVar[dict[str, SequenceMetric]]
+
+class VectorMetric:
+    euclidean: ClassVar[VectorMetric]
+    half_squared: ClassVar[VectorMetric]
+    sum_of_parts: ClassVar[VectorMetric]
+
+class Distances:
+    @property
+    def size(self) -> int: ...
+    @property
+    def levels(self) -> _Floats: ...
+    def values(self, rows: int | None, effort: _Effort, /) -> _Floats: ...
+    def codes(self, rows: int | None, effort: _Effort, /) -> NDArray[np.uint32]: ...
+    def between(self, pairs: NDArray[np.int32], effort: _Effort, /) -> _Floats: ...
+
+def of_sequences(
+    symbols: NDArray[np.int32], offsets: NDArray[np.int64], alphabet: int, metric: SequenceMetric, /
+) -> Distances: ...
+def of_vectors(
+    rows: _Floats, metric: VectorMetric, parts: Sequence[tuple[float, float, float]], /
+) -> Distances: ...
+def of_condensed(values: _Floats, size: int, /) -> Distances: ...
+def with_levels(base: Distances, levels: _Floats, /) -> Distances: ...
+def identities(
+    symbols: NDArray[np.int32], offsets: NDArray[np.int64], alphabet: int, /
+) -> NDArray[np.int64]: ...
+def count_codes(
+    x: Distances, y: Distances | None, copies: NDArray[np.uint32], effort: _Effort, /
+) -> NDArray[np.uint64]: ...
+def moments(x: Distances, y: Distances, effort: _Effort, /) -> _Moments: ...
+def rank_in_place(values: _Floats, effort: _Effort, /) -> None: ...
+def permuted_correlations(
+    x: _Floats, y: _Floats, size: int, count: int, seed: int | None, effort: _Effort, /
+) -> tuple[float, _Floats]: ...
+def contributions(
+    x: Distances, y: Distances, ranked: bool, effort: _Effort, /
+) -> tuple[_Moments, _Floats]: ...
+def sampled_contributions(
+    pairs: NDArray[np.int32], x: _Floats, y: _Floats, size: int, ranked: bool, effort: _Effort, /
+) -> tuple[_Moments, _Floats]: ...

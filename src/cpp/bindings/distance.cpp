@@ -1,0 +1,181 @@
+#include <pybind11/stl.h>
+
+#include <array>
+#include <cstring>
+#include <optional>
+
+#include "bindings/support.hpp"
+#include "distance/identities.hpp"
+#include "distance/jackknife.hpp"
+#include "distance/mantel.hpp"
+#include "distance/ranks.hpp"
+
+namespace stgs::bindings {
+namespace {
+
+using namespace stgs::distance;
+
+// The thread count, and a function that is told the fraction done.
+using Effort = std::pair<int, py::function>;
+
+template <class Body>
+auto without_gil(const Effort& effort, Body body) {
+  if (effort.first > 4096) throw std::invalid_argument("too many threads");
+  Job job(effort.first, [&](double fraction) {
+    raise_on_interrupt();
+    const py::gil_scoped_acquire gil;
+    effort.second(fraction);
+  });
+  const py::gil_scoped_release released;
+  return body(job);
+}
+
+template <class T>
+std::span<const T> view(const Array<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+std::vector<Pair> as_pairs(const Array<std::int32_t>& items, std::size_t size) {
+  const auto outside = [&](std::int32_t i) { return i < 0 || static_cast<std::size_t>(i) >= size; };
+  if (items.ndim() != 2 || items.shape(1) != 2 || std::ranges::any_of(view(items), outside)) {
+    throw std::invalid_argument("pairs must be rows of two items' indices");
+  }
+  std::vector<Pair> pairs(items.shape(0));
+  const std::int32_t* next = items.data();
+  for (Pair& pair : pairs) pair = {*next++, *next++};
+  return pairs;
+}
+
+// All pairs if there is no `rows`; otherwise the first `rows` items against the rest.
+template <class T>
+Array<T> matrix(const Distances& distances, std::optional<std::size_t> rows, const Effort& effort) {
+  if (rows > distances.size()) throw std::invalid_argument("more rows than items");
+  Array<T> out = rows ? Array<T>({*rows, distances.size() - *rows})
+                      : Array<T>(static_cast<py::ssize_t>(pair_count(distances.size())));
+  T* values = out.mutable_data();
+  without_gil(effort, [&](Job& job) {
+    rows ? fill_cross(distances, *rows, job, values) : fill_condensed(distances, job, values);
+  });
+  return out;
+}
+
+py::tuple to_tuple(const Moments& m) {
+  return py::make_tuple(m.count, m.mean_x, m.mean_y, m.xx, m.yy, m.xy);
+}
+
+py::tuple to_tuple(const Contributions& result) {
+  Array<double> sums({result.items.size(), sizeof(ItemSums) / sizeof(double)});
+  if (sums.size() > 0) std::memcpy(sums.mutable_data(), result.items.data(), sums.nbytes());
+  return py::make_tuple(to_tuple(result.moments), sums);
+}
+
+void bind_distances(py::module_& module) {
+  py::enum_<SequenceMetric>(module, "SequenceMetric")
+      .value("levenshtein", SequenceMetric::levenshtein)
+      .value("levenshtein_max", SequenceMetric::levenshtein_max)
+      .value("levenshtein_mean", SequenceMetric::levenshtein_mean)
+      .value("hamming", SequenceMetric::hamming)
+      .value("jaccard", SequenceMetric::jaccard);
+  py::enum_<VectorMetric>(module, "VectorMetric")
+      .value("euclidean", VectorMetric::euclidean)
+      .value("half_squared", VectorMetric::half_squared)
+      .value("sum_of_parts", VectorMetric::sum_of_parts);
+
+  py::class_<Distances, std::shared_ptr<Distances>>(module, "Distances")
+      .def_property_readonly("size", [](const Distances& self) { return self.size(); })
+      .def_property_readonly("levels",
+                             [](const Distances& self) { return to_array(self.levels()); })
+      .def("values", &matrix<double>)
+      .def("codes", &matrix<std::uint32_t>)
+      .def("between",
+           [](const Distances& self, const Array<std::int32_t>& items, const Effort& effort) {
+             const std::vector<Pair> pairs = as_pairs(items, self.size());
+             Array<double> out(static_cast<py::ssize_t>(pairs.size()));
+             double* values = out.mutable_data();
+             without_gil(effort, [&](Job& job) { fill_pairs(self, pairs, job, values); });
+             return out;
+           });
+
+  module.def("of_sequences",
+             [](const Array<std::int32_t>& symbols, const Array<std::int64_t>& offsets,
+                std::int32_t alphabet_size, SequenceMetric metric) {
+               if (metric < SequenceMetric::levenshtein || metric > SequenceMetric::jaccard) {
+                 throw std::invalid_argument("no such metric");
+               }
+               return sequence_distances(as_sequences(symbols, offsets, alphabet_size), metric);
+             });
+  module.def("of_vectors", [](const Array<double>& rows, VectorMetric metric,
+                              const std::vector<std::array<double, 3>>& triples) {
+    std::vector<Part> parts;
+    for (const auto& [weight, period, cap] : triples) parts.push_back({weight, period, cap});
+    return vector_distances(view(rows), rows.shape(0), metric, std::move(parts));
+  });
+  module.def(
+      "of_condensed",
+      [](const Array<double>& values, std::size_t size) {
+        return stored_distances(view(values), size);
+      },
+      py::arg().noconvert(), py::arg(), py::keep_alive<0, 1>());
+  module.def("with_levels", &with_levels, py::arg().none(false), py::arg());
+  module.def("identities", [](const Array<std::int32_t>& symbols,
+                              const Array<std::int64_t>& offsets, std::int32_t alphabet_size) {
+    return to_array(identities(as_sequences(symbols, offsets, alphabet_size)));
+  });
+}
+
+void bind_statistics(py::module_& module) {
+  module.attr("MOST_CELLS") = kMostCells;
+  module.attr("TIE_TOLERANCE") = kTieTolerance;
+  module.def("count_codes", [](const Distances& x, const Distances* y,
+                               const Array<std::uint32_t>& copies, const Effort& effort) {
+    return to_array(
+        without_gil(effort, [&](Job& job) { return count_codes(x, y, view(copies), job); }));
+  });
+  module.def("moments", [](const Distances& x, const Distances& y, const Effort& effort) {
+    return to_tuple(without_gil(effort, [&](Job& job) { return moments(x, y, job); }));
+  });
+  module.def(
+      "rank_in_place",
+      [](Array<double> values, const Effort& effort) {
+        Array<std::uint64_t> scratch(values.size());  // NumPy asks for huge pages.
+        const std::span<double> all(values.mutable_data(), values.size());
+        std::uint64_t* entries = scratch.mutable_data();
+        without_gil(effort, [&](Job& job) { rank_in_place(all, entries, job); });
+      },
+      py::arg().noconvert(), py::arg());
+  module.def("permuted_correlations",
+             [](const Array<double>& x, const Array<double>& y, std::size_t size, py::ssize_t count,
+                std::optional<std::uint64_t> seed, const Effort& effort) {
+               Array<double> out(count);
+               const std::span<double> all(out.mutable_data(), out.size());
+               const double observed = without_gil(effort, [&](Job& job) {
+                 return permuted_correlations(view(x), view(y), size, seed, all, job);
+               });
+               return py::make_tuple(observed, out);
+             });
+  module.def("contributions",
+             [](const Distances& x, const Distances& y, bool ranked, const Effort& effort) {
+               return to_tuple(
+                   without_gil(effort, [&](Job& job) { return contributions(x, y, ranked, job); }));
+             });
+  module.def("sampled_contributions",
+             [](const Array<std::int32_t>& items, const Array<double>& x, const Array<double>& y,
+                std::uint32_t size, bool ranked, const Effort& effort) {
+               const std::vector<Pair> pairs = as_pairs(items, size);
+               if (view(x).size() != pairs.size() || view(y).size() != pairs.size()) {
+                 throw std::invalid_argument("one value for each pair");
+               }
+               return to_tuple(without_gil(effort, [&](Job& job) {
+                 return contributions(pairs, x.data(), y.data(), size, ranked, job);
+               }));
+             });
+}
+
+}  // namespace
+
+void bind_distance(py::module_ module) {
+  bind_distances(module);
+  bind_statistics(module);
+}
+
+}  // namespace stgs::bindings

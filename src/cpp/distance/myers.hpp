@@ -1,0 +1,29 @@
+// The edit distance of one pair, 64 cells at a time (Myers 1999), in linear memory.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "distance/job.hpp"
+
+namespace stgs::distance {
+
+class Myers {
+ public:
+  using Symbols = std::span<const std::int32_t>;
+
+  Myers(std::int32_t alphabet_size, Job& job) : alphabet_size_(alphabet_size), job_(job) {}
+
+  std::int32_t distance(Symbols a, Symbols b);
+
+ private:
+  std::int32_t advance_block(Symbols block, Symbols text);
+
+  std::size_t alphabet_size_;
+  Job& job_;
+  std::vector<std::uint64_t> matches_;  // for each symbol, its places in the block
+  std::vector<std::uint8_t>
+      carries_;  // the row under the block: 1 where it rises, 2 where it falls
+};
+
+}  // namespace stgs::distance

@@ -1,0 +1,103 @@
+#include "distance/pair_statistics.hpp"
+
+#include <stdexcept>
+
+#include "distance/sweep.hpp"
+
+namespace stgs::distance {
+namespace {
+
+constexpr std::size_t kHistogramBytes = 1 << 27;  // for all threads together
+
+// As many copies of each cell as stay within the first-level cache, up to 16.
+int copy_bits_for(std::size_t cells) {
+  int bits = 0;
+  while (bits < 4 && cells << bits <= 4096) ++bits;
+  return bits;
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> count_codes(const Distances& x, const Distances* y,
+                                       std::span<const std::uint32_t> copies, Job& job) {
+  const auto y_levels = static_cast<std::uint32_t>(y != nullptr ? y->levels().size() : 1);
+  const std::size_t cells = x.levels().size() * y_levels;
+  if (cells == 0 || cells > kMostCells) throw std::invalid_argument("too many levels to count");
+  if (!copies.empty() && copies.size() != x.size()) throw std::invalid_argument("the sizes differ");
+  const int copy_bits = copies.empty() ? copy_bits_for(cells) : 0;
+  job.limit_threads(kHistogramBytes / (sizeof(std::uint64_t) * cells));
+
+  static constexpr std::uint32_t kZeros[kMaxStrip] = {};
+  std::vector<Buffer<std::uint64_t>> histograms(job.threads());
+  Sweep::triangle(x.size(), job).run(x, y, job, [&](const Run& run) {
+    Buffer<std::uint64_t>& counts = histograms[run.worker];
+    if (counts.empty()) counts.resize(cells << copy_bits);
+    alignas(64) std::uint32_t x_codes[kMaxStrip], y_buffer[kMaxStrip];
+    run.x->codes(run.row, run.from, x_codes);
+    if (run.y != nullptr) run.y->codes(run.row, run.from, y_buffer);
+    const std::uint32_t* y_codes = run.y != nullptr ? y_buffer : kZeros;
+    if (copies.empty()) {
+      job.kernels().count_cells(x_codes + run.from, y_codes + run.from, run.count - run.from,
+                                y_levels, copy_bits, counts.data());
+      return;
+    }
+    const std::uint64_t row_copies = copies[run.row];
+    for (std::size_t c = run.from; c < run.count; ++c) {
+      counts[x_codes[c] * y_levels + y_codes[c]] += row_copies * copies[run.first + c];
+    }
+  });
+
+  std::vector<std::uint64_t> total(cells);
+  for (const Buffer<std::uint64_t>& counts : histograms) {
+    for (std::size_t k = 0; k < counts.size(); ++k) total[k >> copy_bits] += counts[k];
+  }
+  return total;
+}
+
+Moments Moments::of(const double* x, const double* y, std::size_t count) {
+  double sum_x = 0, sum_y = 0, xx = 0, yy = 0, xy = 0;
+#pragma omp simd reduction(+ : sum_x, sum_y)
+  for (std::size_t k = 0; k < count; ++k) {
+    sum_x += x[k];
+    sum_y += y[k];
+  }
+  const auto n = static_cast<double>(count);
+  const double mean_x = sum_x / n, mean_y = sum_y / n;
+#pragma omp simd reduction(+ : xx, yy, xy)
+  for (std::size_t k = 0; k < count; ++k) {
+    const double dx = x[k] - mean_x, dy = y[k] - mean_y;
+    xx += dx * dx;
+    yy += dy * dy;
+    xy += dx * dy;
+  }
+  return {n, mean_x, mean_y, xx, yy, xy};
+}
+
+// Pooling centred sums never subtracts two large numbers, as sums of raw squares would.
+void Moments::merge(const Moments& other) {
+  const double dx = other.mean_x - mean_x, dy = other.mean_y - mean_y;
+  const double share = other.count / (count + other.count), weight = count * share;
+  count += other.count;
+  mean_x += dx * share;
+  mean_y += dy * share;
+  xx += other.xx + dx * dx * weight;
+  yy += other.yy + dy * dy * weight;
+  xy += other.xy + dx * dy * weight;
+}
+
+Moments moments(const Distances& x, const Distances& y, Job& job) {
+  struct alignas(64) TaskMoments : Moments {};
+  const Sweep sweep = Sweep::triangle(x.size(), job);
+  std::vector<TaskMoments> parts(sweep.tasks());
+  sweep.run(x, &y, job, [&](const Run& run) {
+    alignas(64) double xs[kMaxStrip], ys[kMaxStrip];
+    run.x->values(run.row, run.from, xs);
+    run.y->values(run.row, run.from, ys);
+    parts[run.task].merge(Moments::of(xs + run.from, ys + run.from, run.count - run.from));
+  });
+  Moments total;
+  for (const Moments& part : parts) total.merge(part);
+  return total;
+}
+
+}  // namespace stgs::distance

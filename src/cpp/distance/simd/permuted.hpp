@@ -1,0 +1,72 @@
+// The inner loop of the Mantel test. Permuting a matrix's columns would take a gather for every
+// pair. Both matrices are symmetric, so we permute only rows, and transpose blocks in registers.
+#pragma once
+
+#include "distance/simd/vectors.hpp"
+
+namespace stgs::distance::STGS_ISA {
+
+// STGS_FOURS(a, b, c, d) repeats a shuffle in each group of four lanes. 4 to 7 name the second
+// vector's lanes.
+#define STGS_LANE(group, lane) (4 * group + lane % 4 + lane / 4 * kWords)
+#define STGS_FOUR(g, a, b, c, d) STGS_LANE(g, a), STGS_LANE(g, b), STGS_LANE(g, c), STGS_LANE(g, d)
+#if STGS_VECTOR_BYTES == 16
+#define STGS_FOURS(...) STGS_FOUR(0, __VA_ARGS__)
+#elif STGS_VECTOR_BYTES == 32
+#define STGS_FOURS(...) STGS_FOUR(0, __VA_ARGS__), STGS_FOUR(1, __VA_ARGS__)
+#else
+#define STGS_FOURS(...)                                                            \
+  STGS_FOUR(0, __VA_ARGS__), STGS_FOUR(1, __VA_ARGS__), STGS_FOUR(2, __VA_ARGS__), \
+      STGS_FOUR(3, __VA_ARGS__)
+#endif
+
+// Columns k to k + 3 of every fourth row.
+static inline Floats load_fours(const float* const* rows, std::size_t k) {
+  const auto four = [&](int group) {
+    return *reinterpret_cast<const FourFloats*>(rows[4 * group] + k);
+  };
+#if STGS_VECTOR_BYTES == 16
+  return four(0);
+#else
+  const auto low = __builtin_shufflevector(four(0), four(1), 0, 1, 2, 3, 4, 5, 6, 7);
+#if STGS_VECTOR_BYTES == 32
+  return low;
+#else
+  const auto high = __builtin_shufflevector(four(2), four(3), 0, 1, 2, 3, 4, 5, 6, 7);
+  return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+#endif
+#endif
+}
+
+static double permuted_product(const float* panel, const std::uint32_t* order,
+                               const float* const* rows, std::size_t size) {
+  // No float sums more than 64 products, which bounds the error for any size.
+  constexpr std::size_t kRun = 256;
+  const Floats* x = reinterpret_cast<const Floats*>(panel);
+  double total = 0;
+  for (std::size_t start = 0; start < size; start += kRun) {
+    const std::size_t end = start + kRun < size ? start + kRun : size;
+    Floats sums[4] = {};
+    for (std::size_t k = start; k < end; k += 4) {
+      const Floats a = load_fours(rows, k), b = load_fours(rows + 1, k);
+      const Floats c = load_fours(rows + 2, k), d = load_fours(rows + 3, k);
+      const Floats ab_low = __builtin_shufflevector(a, b, STGS_FOURS(0, 4, 1, 5));
+      const Floats cd_low = __builtin_shufflevector(c, d, STGS_FOURS(0, 4, 1, 5));
+      const Floats ab_high = __builtin_shufflevector(a, b, STGS_FOURS(2, 6, 3, 7));
+      const Floats cd_high = __builtin_shufflevector(c, d, STGS_FOURS(2, 6, 3, 7));
+      sums[0] += x[order[k]] * __builtin_shufflevector(ab_low, cd_low, STGS_FOURS(0, 1, 4, 5));
+      sums[1] += x[order[k + 1]] * __builtin_shufflevector(ab_low, cd_low, STGS_FOURS(2, 3, 6, 7));
+      sums[2] +=
+          x[order[k + 2]] * __builtin_shufflevector(ab_high, cd_high, STGS_FOURS(0, 1, 4, 5));
+      sums[3] +=
+          x[order[k + 3]] * __builtin_shufflevector(ab_high, cd_high, STGS_FOURS(2, 3, 6, 7));
+    }
+    const Floats sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    double run = 0;
+    for (std::size_t lane = 0; lane < kWords; ++lane) run += sum[lane];
+    total += run;
+  }
+  return total;
+}
+
+}  // namespace stgs::distance::STGS_ISA
