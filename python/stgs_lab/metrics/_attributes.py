@@ -1,0 +1,121 @@
+"""Meanings as a table with a column for each attribute, read as categories or as numbers."""
+
+import numbers
+from collections.abc import Hashable, Iterable, Mapping, Set
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stgs_lab._common.arrays import collection, is_frame, is_missing, unwrap
+from stgs_lab._common.symbols import Encoded, by_value, encode, number_values
+
+_DEEPEST = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Attributes:
+    name: str
+    cells: NDArray[Any]  # (items, attributes): finite numbers, or objects
+    columns: tuple[Hashable, ...] | None
+
+    def as_symbols(self) -> Encoded:
+        if self.cells.dtype == object:
+            return encode(self.cells.tolist(), name=self.name)
+        symbols, labels = number_values(self.cells.ravel())
+        offsets = np.arange(len(self.cells) + 1, dtype=np.int64) * self.cells.shape[1]
+        return Encoded(symbols, offsets, labels)
+
+    def as_categories(self) -> NDArray[np.int32]:
+        return self.as_symbols().symbols.reshape(self.cells.shape)
+
+    def as_numbers(self, columns: list[int] | None = None) -> NDArray[np.float64]:
+        cells = self.cells if columns is None else self.cells[:, columns]
+        if cells.dtype == object:
+            unfit = ~np.vectorize(_fits_a_float, otypes=[bool])(cells)
+        elif cells.dtype.kind in "iu":
+            unfit = (cells > 2**53) | (cells < -(2**53))
+        else:
+            unfit = np.zeros(0, bool)
+        if unfit.any():
+            item, column = np.argwhere(unfit)[0].tolist()
+            raise ValueError(
+                f"{self.name}[{item}] holds {by_value(cells[item, column])!r:.60}, but this "
+                "distance needs finite numbers, and whole ones no larger than 2**53."
+            )
+        return np.ascontiguousarray(cells, dtype=np.float64)
+
+
+def read_attributes(meanings: Any, name: str) -> Attributes:
+    """Each item is flattened into a row. A bare number or label is a row of one."""
+    columns = tuple(meanings.columns) if is_frame(meanings) else None
+    items = collection(meanings, name)
+    if type(items) is np.ndarray and items.dtype.kind in "biuf":
+        cells = items.reshape(len(items), int(np.prod(items.shape[1:])))
+    else:
+        if len(items) > 0 and isinstance(items[0], Mapping):
+            columns = tuple(items[0])
+            items = [_record(item, columns, f"{name}[{i}]") for i, item in enumerate(items)]
+        _refuse_spelled_out(items, name)
+        cells = _stack([_flatten(item, f"{name}[{i}]") for i, item in enumerate(items)], name)
+    if len(cells) > 0 and cells.shape[1] == 0:
+        raise ValueError(f"{name} has no attributes.")
+    if cells.dtype.kind == "f" and not np.isfinite(cells).all():
+        item, column = np.argwhere(~np.isfinite(cells))[0].tolist()
+        value = "NaN" if np.isnan(cells[item, column]) else cells[item, column]
+        raise ValueError(f"{name}[{item}] holds {value}, but every value must be finite.")
+    return Attributes(name, cells, columns if len(columns or ()) == cells.shape[1] else None)
+
+
+def _fits_a_float(value: Any) -> bool:
+    if isinstance(value, numbers.Integral):
+        return abs(int(value)) <= 2**53
+    return isinstance(value, numbers.Real | Decimal) and bool(np.isfinite(float(value)))
+
+
+def _record(item: object, columns: tuple[Hashable, ...], name: str) -> list[Any]:
+    if not isinstance(item, Mapping) or item.keys() != set(columns):
+        raise ValueError(f"{name} must be a mapping with the first item's keys, {list(columns)}.")
+    return [item[column] for column in columns]
+
+
+def _refuse_spelled_out(items: Any, name: str) -> None:
+    if len(items) == 0 or not all(isinstance(item, str) for item in items):
+        return
+    if len({len(item) for item in items}) == 1 and len(items[0]) > 1:
+        first = str(items[0])
+        raise ValueError(
+            f"{name}[0] is {first!r}, which could be one label or an attribute for each "
+            f"character. Pass each item as a list: {[first]} or {list(first)}."
+        )
+
+
+def _flatten(item: Any, name: str, depth: int = 0) -> list[Any]:
+    if type(item) in (list, tuple) and set(map(type, item)) <= {int, str}:
+        return list(item)
+    item = unwrap(item)
+    if isinstance(item, np.ndarray | np.generic):
+        item = item.tolist()
+    if isinstance(item, Mapping | Set) or depth > _DEEPEST:
+        raise TypeError(f"{name} must hold attributes in order, not {item!r:.60}.")
+    if isinstance(item, Iterable) and not isinstance(item, str | bytes):
+        return [cell for part in item for cell in _flatten(part, name, depth + 1)]
+    if is_missing(item):
+        raise ValueError(
+            f"{name} holds a missing value ({'NaN' if type(item) is float else item})."
+        )
+    return [item]
+
+
+def _stack(rows: list[list[Any]], name: str) -> NDArray[Any]:
+    width = len(rows[0]) if rows else 0
+    for i, row in enumerate(rows):
+        if len(row) != width:
+            raise ValueError(f"{name}[{i}] has {len(row)} values, but {name}[0] has {width}.")
+    flat = [cell for row in rows for cell in row]
+    types = set(map(type, flat))
+    native = types == {float} or (types == {int} and max(map(abs, flat)) < 2**63)
+    cells = np.array(flat) if native else np.fromiter(flat, object, len(flat))
+    return cells.reshape(len(rows), width)

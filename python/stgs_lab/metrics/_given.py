@@ -1,0 +1,146 @@
+"""Distances that the caller supplies: a matrix, or a function of two items."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stgs_lab._common.arrays import collection, unwrap
+from stgs_lab._common.symbols import encode
+from stgs_lab._core import distance as native
+from stgs_lab.metrics._attributes import read_attributes
+from stgs_lab.metrics._resources import Effort, pair_count, require_memory
+from stgs_lab.metrics._sides import Floats, Indices, Side, identities, safe_unit
+
+# As shares of the largest distance. A float32 matrix product leaves errors of nearly this size.
+_ASYMMETRY = 1e-5
+_SELF_DISTANCE = 1e-2
+_CALLS_PER_REPORT = 4096
+
+
+def _stored(condensed: Floats, size: int) -> native.Distances:
+    unit = safe_unit(condensed)
+    return native.of_condensed(condensed if unit == 1 else condensed / unit, size)
+
+
+@dataclass(frozen=True, eq=False)
+class StoredSide(Side):
+    condensed: Floats
+    size: int
+
+    def __len__(self) -> int:
+        return self.size
+
+    def take(self, indices: Indices) -> "StoredSide":
+        order = indices.astype(np.int64)
+        rows = [self._lookup(order[k], order[k + 1 :]) for k in range(len(order))]
+        return StoredSide(np.concatenate(rows), len(order))
+
+    def identities(self) -> Indices:
+        """Items are equal where their distance is 0."""
+        numbers = np.arange(self.size)
+        for i in range(self.size):
+            later = np.arange(i + 1, self.size)
+            numbers[later[self._lookup(i, later) == 0]] = numbers[i]
+        return numbers
+
+    def distances(self, effort: Effort) -> native.Distances:
+        return _stored(self.condensed, self.size)
+
+    def _lookup(self, item: int, others: NDArray[np.int64]) -> Floats:
+        i, j = np.minimum(item, others), np.maximum(item, others)
+        return np.take(self.condensed, i * self.size - i * (i + 1) // 2 + j - i - 1)
+
+
+def read_matrix(matrix: object, name: str) -> StoredSide:
+    values = collection(matrix, name)
+    if type(values) is not np.ndarray or values.dtype.kind not in "biuf":
+        values = read_attributes(values, name).as_numbers()
+        values = values.ravel() if values.shape[1] <= 1 else values
+    if not np.isfinite(values).all():
+        place = np.argwhere(~np.isfinite(values))[0].tolist()
+        raise ValueError(f"{name}{place} is {values[tuple(place)]}, but distances must be finite.")
+    size = (1 + math.isqrt(1 + 8 * len(values))) // 2
+    if values.ndim == 1 and pair_count(size) == len(values):
+        return StoredSide(np.require(values, np.float64, ["C", "A"]), size if len(values) else 0)
+    if values.shape != (len(values), len(values)):
+        raise ValueError(
+            f"{name} has shape {values.shape}, but precomputed distances of n items are "
+            "a square matrix, or n (n - 1) / 2 values in SciPy's condensed order."
+        )
+    return StoredSide(_upper_triangle(values, name), len(values))
+
+
+def _upper_triangle(square: NDArray[Any], name: str) -> Floats:
+    largest = max(float(square.max(initial=0)), -float(square.min(initial=0)))
+    rows = [np.zeros(0)]
+    for i, row in enumerate(square):
+        if abs(float(row[i])) > _SELF_DISTANCE * largest:
+            raise ValueError(f"{name}[{i}, {i}] is {row[i]}, but an item is 0 from itself.")
+        rows.append(row[i + 1 :])
+        uneven = np.abs(rows[-1].astype(np.float64) - square[i + 1 :, i]) > _ASYMMETRY * largest
+        if uneven.any():
+            j = i + 1 + int(uneven.argmax())
+            raise ValueError(
+                f"{name} is not symmetric: [{i}, {j}] is {row[j]} and [{j}, {i}] is {square[j, i]}."
+            )
+    return np.concatenate(rows, dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionSide(Side):
+    items: list[Any]
+    function: Callable[[Any, Any], Any]
+    name: str
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def take(self, indices: Indices) -> "FunctionSide":
+        return replace(self, items=[self.items[i] for i in indices.tolist()])
+
+    def identities(self) -> Indices:
+        if all(isinstance(item, np.ndarray) for item in self.items):
+            rows = [item.ravel().tolist() for item in self.items]
+            return identities(encode(rows, name=self.name))
+        rows = [item if isinstance(item, Iterable) else [item] for item in self.items]
+        return identities(encode(rows, name=self.name, sets=True))
+
+    def distances(self, effort: Effort) -> native.Distances:
+        count = pair_count(len(self))
+        require_memory(count, 32)  # with what ranking will add, so as not to fail after the calls
+        return _stored(self.call(combinations(range(len(self)), 2), count, effort), len(self))
+
+    def between(self, pairs: NDArray[np.int32], effort: Effort) -> Floats:
+        values = self.call(map(np.ndarray.tolist, pairs), len(pairs), effort)
+        return values / safe_unit(values)
+
+    def call(self, pairs: Iterable[Any], count: int, effort: Effort) -> Floats:
+        results = (self._distance(i, j) for i, j in pairs)
+        values = np.empty(count)
+        for start in range(0, count, _CALLS_PER_REPORT):
+            effort[1](start / count)
+            values[start : start + _CALLS_PER_REPORT] = list(islice(results, _CALLS_PER_REPORT))
+        return values
+
+    def _distance(self, i: int, j: int) -> float:
+        value = self.function(self.items[i], self.items[j])
+        if type(value) not in (int, float):
+            value = unwrap(value)
+            if isinstance(value, np.ndarray | np.generic) and value.size == 1:
+                value = value.item()
+            if isinstance(value, np.ndarray) or not hasattr(value, "__float__"):
+                raise TypeError(self._complaint(i, j, value))
+        if not math.isfinite(value):
+            raise ValueError(self._complaint(i, j, value))
+        return float(value)
+
+    def _complaint(self, i: int, j: int, value: object) -> str:
+        return (
+            f"The distance function gave {value!r:.60} for {self.name}[{i}] and {self.name}[{j}], "
+            "but must give one finite number."
+        )

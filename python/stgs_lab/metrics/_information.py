@@ -1,0 +1,87 @@
+"""Measures of whole messages."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stgs_lab.metrics._attributes import read_attributes
+from stgs_lab.metrics._inputs import Items, check_counts, read_messages
+from stgs_lab.metrics._sides import identities
+from stgs_lab.metrics._warnings import undefined
+
+
+def entropy(counts: NDArray[Any]) -> float:
+    """In bits."""
+    shares = counts[counts > 0] / counts.sum()
+    return float(np.sum(shares * np.log2(1 / shares)))
+
+
+def _message_counts(messages: Items, eos: object) -> NDArray[np.intp]:
+    encoded = read_messages(messages, eos)
+    if len(encoded) == 0:
+        raise ValueError("messages is empty.")
+    return np.bincount(identities(encoded))
+
+
+def message_entropy(messages: Items, *, eos: object = None) -> float:
+    """The entropy, in bits, of how often each whole message occurs.
+
+    >>> message_entropy(["ab", "ab", "ba", "b"])
+    1.5
+    """
+    return entropy(_message_counts(messages, eos))
+
+
+def distinct_share(messages: Items, *, eos: object = None) -> float:
+    """The number of different messages, over the number of messages.
+
+    >>> distinct_share([[1, 0, 2], [1, 0, 3], [2, 2, 2], [3, 0, 0]], eos=0)
+    0.75
+    """
+    counts = _message_counts(messages, eos)
+    return len(counts) / int(counts.sum())
+
+
+def adjusted_mutual_information(meanings: Items, messages: Items, *, eos: object = None) -> float:
+    """How well whole messages match whole meanings: 1 if one to one, and 0 on average by chance.
+
+    This is (I - E) / (H - E), where I is their mutual information, E its mean over all
+    reassignments of the messages, and H the mean of the two entropies. It needs repeats: if all
+    meanings differ and all messages differ, it is NaN, with a RuntimeWarning.
+
+    >>> adjusted_mutual_information([0, 0, 1, 1], ["a", "a", "b", "b"])
+    1.0
+    """
+    x = identities(read_attributes(meanings, "meanings").as_symbols())
+    y = identities(read_messages(messages, eos))
+    check_counts(len(x), len(y))
+    x_counts, y_counts = np.bincount(x), np.bincount(y)
+    if len(x_counts) == len(y_counts) and len(x_counts) in (1, len(x)):
+        reason = "are all the same" if len(x_counts) == 1 else "never repeat"
+        return undefined("Adjusted mutual information", f"meanings and messages {reason}")
+    entropies = entropy(x_counts) + entropy(y_counts)
+    shared = entropies - entropy(np.unique(x * len(y) + y, return_counts=True)[1])
+    expected = _expected_information(x_counts, y_counts)
+    return (shared - expected) / (entropies / 2 - expected)
+
+
+def _expected_information(x_counts: NDArray[np.intp], y_counts: NDArray[np.intp]) -> float:
+    """Each cell's count is hypergeometric. Classes of one size are summed together."""
+    from scipy.special import gammaln  # SciPy is slow to import.
+
+    n = int(x_counts.sum())
+    log_factorial = gammaln(np.arange(n + 1) + 1.0)
+    y_sizes, y_classes = np.unique(y_counts, return_counts=True)
+    # Every y size b, with every count k from 1 to b.
+    all_b, all_classes = np.repeat(y_sizes, y_sizes), np.repeat(y_classes, y_sizes)
+    all_k = np.arange(len(all_b)) - np.repeat(np.cumsum(y_sizes) - y_sizes, y_sizes) + 1
+    total = 0.0
+    for a, x_classes in zip(*np.unique(x_counts, return_counts=True), strict=True):
+        possible = (all_k <= a) & (all_k >= a + all_b - n)
+        b, k = all_b[possible], all_k[possible]
+        above = log_factorial[a] + log_factorial[n - a] + log_factorial[b] + log_factorial[n - b]
+        below = log_factorial[n] + log_factorial[[k, a - k, b - k, n - a - b + k]].sum(axis=0)
+        terms = np.exp(above - below) * k / n * np.log2(n * k / (a * b))
+        total += float(x_classes * np.sum(all_classes[possible] * terms))
+    return total

@@ -1,0 +1,66 @@
+"""A meaning distance that adds a nominal, linear or circular part for each attribute."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from stgs_lab.metrics._attributes import Attributes
+from stgs_lab.metrics._sides import Floats, Part, VectorSide
+
+_FORMS = "'nominal', 'linear', 'linear:SCALE' or 'circular:PERIOD', with a positive number"
+
+
+def mixed_side(table: Attributes, kinds: Sequence[str] | Mapping[Any, str]) -> VectorSide:
+    parsed = [_parse(kind) for kind in _in_column_order(table, kinds)]
+    numeric = [column for column, (kind, _) in enumerate(parsed) if kind != "nominal"]
+    rows = table.as_categories().astype(np.float64)
+    rows[:, numeric] = table.as_numbers(numeric)
+    parts = [_part(kind, number, rows[:, c]) for c, (kind, number) in enumerate(parsed)]
+    for column, (_, period, _) in enumerate(parts):
+        if math.isfinite(period):
+            rows[:, column] %= period
+    return VectorSide(rows, "parts", parts)
+
+
+def _in_column_order(table: Attributes, kinds: Sequence[str] | Mapping[Any, str]) -> Sequence[str]:
+    width = table.cells.shape[1]
+    if isinstance(kinds, Mapping):
+        columns = table.columns or tuple(range(width))
+        if kinds.keys() != set(columns):
+            raise ValueError(
+                f"meaning_distance has parts for {list(kinds)}, "
+                f"but the attributes of {table.name} are {list(columns)}."
+            )
+        return [kinds[column] for column in columns]
+    if len(kinds) != width and len(table.cells) > 0:
+        raise ValueError(
+            f"meaning_distance has {len(kinds)} parts, but {table.name} has {width} attributes."
+        )
+    return kinds[:width]
+
+
+def _parse(part: object) -> tuple[str, float | None]:
+    if isinstance(part, str):
+        if part in ("nominal", "linear"):
+            return part, None
+        kind, _, text = part.partition(":")
+        try:
+            number = float(text)
+        except ValueError:
+            number = math.nan
+        if kind in ("linear", "circular") and 0 < number < math.inf:
+            return kind, number
+    raise ValueError(f"Each part of meaning_distance must be {_FORMS}, not {part!r}.")
+
+
+def _part(kind: str, number: float | None, column: Floats) -> Part:
+    if kind == "nominal":
+        return 1.0, math.inf, 1.0  # Different codes are at least 1 apart.
+    span = float(column.max()) - float(column.min())
+    scale = (span or 1.0) if number is None else number
+    weight = 2 / scale if kind == "circular" else 1 / scale
+    if not weight * span < 1e100 or weight == math.inf:
+        raise ValueError(f"A {kind} attribute that spans {span:g} is out of scale with {scale:g}.")
+    return weight, scale if kind == "circular" else math.inf, math.inf

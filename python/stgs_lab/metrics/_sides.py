@@ -1,0 +1,121 @@
+"""One side of a language, meanings or messages, with the distance that compares its items."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stgs_lab._common.symbols import Encoded, number_values
+from stgs_lab._core import distance as native
+from stgs_lab.metrics._resources import Effort
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.integer[Any]]
+Part = tuple[float, float, float]  # weight * min(|difference|, period - |difference|, cap)
+
+
+class Side(ABC):
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def take(self, indices: Indices) -> "Side":
+        """Those items, in that order."""
+
+    @abstractmethod
+    def identities(self) -> Indices:
+        """A number for each item, shared by equal ones."""
+
+    @abstractmethod
+    def distances(self, effort: Effort) -> native.Distances:
+        """All pairs, in units of `unit`."""
+
+    def between(self, pairs: NDArray[np.int32], effort: Effort) -> Floats:
+        return self.distances(effort).between(pairs, effort)
+
+    @property
+    def unit(self) -> float:
+        return 1.0
+
+
+def identities(sequences: Encoded) -> NDArray[np.int64]:
+    """A number for each sequence, shared by equal ones, from 0 in order of first appearance."""
+    return native.identities(sequences.symbols, sequences.offsets, len(sequences.labels))
+
+
+def owners(sequences: Encoded) -> NDArray[np.int64]:
+    """For each symbol, the sequence that it is in."""
+    return np.repeat(np.arange(len(sequences), dtype=np.int64), sequences.lengths)
+
+
+def positions(sequences: Encoded) -> NDArray[np.int64]:
+    return np.arange(len(sequences.symbols)) - np.repeat(sequences.offsets[:-1], sequences.lengths)
+
+
+def safe_unit(values: Floats) -> float:
+    """A power of two to divide by, if the squares of these values could overflow or vanish."""
+    largest = max(float(values.max(initial=0)), -float(values.min(initial=0)))
+    return 1.0 if largest == 0 or 1e-50 < largest < 1e50 else 2.0 ** (math.frexp(largest)[1] - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class SequenceSide(Side):
+    sequences: Encoded
+    metric: str
+
+    def __len__(self) -> int:
+        return len(self.sequences)
+
+    def take(self, indices: Indices) -> "SequenceSide":
+        return replace(self, sequences=self.sequences.take(indices))
+
+    def identities(self) -> Indices:
+        return identities(self.sequences)
+
+    def distances(self, effort: Effort) -> native.Distances:
+        symbols, offsets = self.sequences.symbols, self.sequences.offsets
+        alphabet = len(self.sequences.labels)
+        if self.metric == "hamming":
+            symbols, elements = number_values(positions(self.sequences) * alphabet + symbols)
+            alphabet = len(elements)
+        elif self.metric == "jaccard":
+            keys = np.sort(owners(self.sequences) * alphabet + symbols)
+            owner, members = np.divmod(keys[np.diff(keys, prepend=-1) > 0], max(alphabet, 1))
+            symbols, offsets = members.astype(np.int32), np.searchsorted(owner, range(len(offsets)))
+        metric = native.SequenceMetric.__members__[self.metric]
+        return native.of_sequences(symbols, offsets, alphabet, metric)
+
+
+@dataclass(frozen=True, eq=False)
+class VectorSide(Side):
+    rows: Floats
+    metric: str  # "euclidean", "cosine", or "parts" for the sum of `parts`
+    parts: list[Part] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, indices: Indices) -> "VectorSide":
+        return replace(self, rows=self.rows[indices])
+
+    def identities(self) -> Indices:
+        words = (self.rows + 0.0).view(f"V{self.rows.shape[1] * 8}")  # Adding 0 turns -0 into 0.
+        return np.unique(words.ravel(), return_inverse=True)[1]
+
+    @property
+    def unit(self) -> float:
+        plain = all(part == (1, math.inf, math.inf) for part in self.parts)
+        return safe_unit(self.rows) if self.metric != "cosine" and plain else 1.0
+
+    def distances(self, effort: Effort) -> native.Distances:
+        if self.metric == "cosine":
+            # 1 - cos is half the squared gap between unit vectors, which keeps its digits near 0.
+            rows = self.rows / np.abs(self.rows).max(axis=1, keepdims=True, initial=0)
+            rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+            return native.of_vectors(rows, native.VectorMetric.half_squared, [])
+        metrics = native.VectorMetric
+        metric = metrics.euclidean if self.metric == "euclidean" else metrics.sum_of_parts
+        return native.of_vectors(self.rows / self.unit, metric, self.parts)
