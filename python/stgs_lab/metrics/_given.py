@@ -53,7 +53,7 @@ class StoredSide(Side):
 
     def _lookup(self, item: int, others: NDArray[np.int64]) -> Floats:
         i, j = np.minimum(item, others), np.maximum(item, others)
-        return np.take(self.condensed, i * self.size - i * (i + 1) // 2 + j - i - 1)
+        return np.asarray(self.condensed[i * self.size - i * (i + 1) // 2 + j - i - 1])
 
 
 def read_matrix(matrix: object, name: str) -> StoredSide:
