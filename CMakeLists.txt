@@ -13,9 +13,11 @@ set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 find_package(Threads REQUIRED)
 include(cmake/InstructionSets.cmake)
+include(cmake/Cuda.cmake)
 
 add_subdirectory(src/cpp/common)
 add_subdirectory(src/cpp/distance)
+add_subdirectory(src/cpp/gumbel)
 
 # Native test programs link the libraries above and need no Python.
 option(STGS_PYTHON "Build the Python modules" ON)

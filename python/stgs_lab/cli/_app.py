@@ -8,6 +8,7 @@ import typer
 
 from stgs_lab._common.extras import MissingExtraError
 from stgs_lab.cli._output import note
+from stgs_lab.cli.info import info
 from stgs_lab.cli.inspect import inspect
 
 BAD_INPUT = 2
@@ -15,6 +16,7 @@ INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(inspect)
+app.command()(info)
 
 
 @app.callback(invoke_without_command=True)

@@ -5,5 +5,6 @@ from stgs_lab._common.extras import require
 require("torch", extra="torch")
 
 from stgs_lab.gumbel._functional import gumbel_softmax  # noqa: E402
+from stgs_lab.gumbel._module import GumbelSoftmax  # noqa: E402
 
-__all__ = ["gumbel_softmax"]
+__all__ = ["GumbelSoftmax", "gumbel_softmax"]

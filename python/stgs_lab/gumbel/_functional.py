@@ -1,8 +1,16 @@
-"""The public function."""
+"""The public function: checks its arguments and lays them out as rows."""
 
+import math
+
+import torch
 from torch import Tensor
 
-from stgs_lab.gumbel import _plain
+from stgs_lab._common.arguments import positive_number, whole_number
+from stgs_lab.gumbel._plain import wide_dtype
+from stgs_lab.gumbel._routes import sample_rows
+
+_DTYPES = (torch.float32, torch.bfloat16, torch.float16, torch.float64)
+_MAX_WIDTH = 2**30
 
 
 def gumbel_softmax(
@@ -14,9 +22,132 @@ def gumbel_softmax(
     *,
     noise: Tensor | None = None,
 ) -> Tensor:
-    """Sample softmax((logits + g) / tau), where g is standard Gumbel noise."""
-    noise = _plain.draw_noise(logits) if noise is None else noise.to(_plain.wide_dtype(logits))
+    """Sample softmax((logits + g) / tau), where g is standard Gumbel noise.
+
+    A replacement for `torch.nn.functional.gumbel_softmax` that runs one kernel forward and one
+    backward. `torch.manual_seed` repeats a call.
+
+    Args:
+        logits: Unnormalised log probabilities. A logit of -inf is never chosen.
+        tau: The temperature: a positive number, or a tensor that broadcasts to `logits` and has
+            size 1 along `dim`. A tensor gets a gradient; where it is not positive, rows are NaN.
+        hard: Return exactly the one-hot of the argmax, with the gradient of the soft sample.
+        eps: Ignored, as in torch.
+        dim: The dimension of the categories.
+        noise: Use this as g, instead of drawing it.
+
+    Returns:
+        A contiguous tensor with the shape and dtype of `logits`. A row that has a NaN, a +inf or
+        nothing but -inf is NaN.
+
+    >>> logits = torch.tensor([[0.0, 1.0, -torch.inf], [2.0, 0.0, 0.0]], requires_grad=True)
+    >>> tau = torch.ones(2, 1, requires_grad=True)
+    >>> sample = gumbel_softmax(logits, tau, hard=True, noise=torch.zeros(2, 3))
+    >>> sample.tolist()
+    [[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]]
+    >>> sample[:, 0].sum().backward()
+    >>> tau.grad.round(decimals=2)
+    tensor([[ 0.2000],
+            [-0.3400]])
+    """
+    logits = checked_logits(logits)
+    dim = checked_dim(dim, logits)
     if isinstance(tau, Tensor):
-        tau = tau[(None,) * (logits.ndim - tau.ndim)].movedim(dim, -1)
-    sample = _plain.forward(logits.movedim(dim, -1), tau, noise.movedim(dim, -1), hard)
-    return sample.movedim(-1, dim)
+        tau = _tau_for_rows(tau, logits, dim)
+    elif not (type(tau) is float and 0 < tau < math.inf):
+        tau = positive_number("tau", tau)
+    if noise is not None:
+        noise = _checked_noise(noise, logits).movedim(dim, -1)
+
+    if logits.numel() == 0:
+        # Keeps tau in the graph, with a gradient of zero.
+        return logits + tau.sum().to(logits.dtype) if isinstance(tau, Tensor) else logits.clone()
+    if logits.ndim == 0:
+        return sample_rows(logits[None], tau, noise if noise is None else noise[None], bool(hard))[
+            0
+        ]
+    if logits.shape[dim] > _MAX_WIDTH:
+        raise ValueError(f"logits may have {_MAX_WIDTH:,} categories, not {logits.shape[dim]:,}.")
+    if dim == -1:
+        return sample_rows(logits, tau, noise, bool(hard)).contiguous()
+    return (
+        sample_rows(logits.movedim(dim, -1), tau, noise, bool(hard)).movedim(-1, dim).contiguous()
+    )
+
+
+def checked_logits(logits: object) -> Tensor:
+    """The logits in the dtype of the result."""
+    if not isinstance(logits, Tensor):
+        raise TypeError(f"logits must be a tensor, not {type(logits).__name__}.")
+    if logits.dtype not in _DTYPES:
+        raise TypeError(
+            f"logits must be float16, bfloat16, float32 or float64, not {logits.dtype}."
+        )
+    _require_dense("logits", logits)
+    # Autocast runs softmax in float32 on CUDA, and leaves it alone on the CPU.
+    if logits.is_cuda and torch.is_autocast_enabled("cuda"):
+        return logits.to(wide_dtype(logits))
+    return logits
+
+
+def checked_dim(dim: int, logits: Tensor) -> int:
+    """`dim` counted from the end."""
+    if type(dim) is int and dim == -1:
+        return dim
+    ndim = max(logits.ndim, 1)
+    return whole_number("dim", dim, least=-ndim, most=ndim - 1) % ndim - ndim
+
+
+def _tau_for_rows(tau: Tensor, logits: Tensor, dim: int) -> Tensor:
+    """One temperature in all, or one for each row once `dim` is last."""
+    _require_dense("tau", tau)
+    shape = list(logits.shape)
+    if shape:
+        shape[dim] = 1
+    shared = tau.numel() == 1 and tau.ndim <= logits.ndim
+    exact = list(tau.shape) == shape
+    if not (shared or exact or _broadcasts(tau, shape)):
+        raise ValueError(
+            f"tau must broadcast to {tuple(shape)}, the shape of the logits with 1 along dim, "
+            f"but its shape is {tuple(tau.shape)}."
+        )
+    tau = _beside_logits("tau", tau, logits)
+    if shared:
+        return tau if tau.ndim == 0 or dim == -1 else tau.reshape(())
+    tau = tau if exact else tau.expand(shape)
+    return tau if dim == -1 else tau.movedim(dim, -1)
+
+
+def _checked_noise(noise: object, logits: Tensor) -> Tensor:
+    if not isinstance(noise, Tensor):
+        raise TypeError(f"noise must be a tensor, not {type(noise).__name__}.")
+    _require_dense("noise", noise)
+    if noise.shape != logits.shape:
+        raise ValueError(
+            f"noise must have the shape of the logits, {tuple(logits.shape)}, "
+            f"not {tuple(noise.shape)}."
+        )
+    return _beside_logits("noise", noise, logits)
+
+
+def _require_dense(name: str, tensor: Tensor) -> None:
+    if tensor.layout != torch.strided or tensor.is_nested:
+        raise TypeError(f"{name} must be a dense tensor, not a sparse or nested one.")
+
+
+def _broadcasts(tensor: Tensor, shape: list[int]) -> bool:
+    sizes = zip(reversed(tensor.shape), reversed(shape), strict=False)
+    return tensor.ndim <= len(shape) and all(size == 1 or size == full for size, full in sizes)
+
+
+def _beside_logits(name: str, tensor: Tensor, logits: Tensor) -> Tensor:
+    """The tensor on the device of the logits, in the dtype of the arithmetic."""
+    dtype = wide_dtype(logits)
+    if tensor.device == logits.device and tensor.dtype == dtype:
+        return tensor
+    if tensor.is_complex() or tensor.dtype == torch.bool:
+        raise TypeError(f"{name} must hold real numbers, not {tensor.dtype}.")
+    # As everywhere in torch, a scalar on the CPU may meet a tensor on any device.
+    if tensor.device != logits.device and not (tensor.is_cpu and tensor.ndim == 0):
+        raise ValueError(f"{name} is on {tensor.device}, but the logits are on {logits.device}.")
+    return tensor.to(logits.device, dtype, non_blocking=True)

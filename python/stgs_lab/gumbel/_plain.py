@@ -43,7 +43,7 @@ def backward(
     scores = logits.to(noise.dtype) + noise
     inverse = _inverse(tau, noise.dtype)
     soft, exponents = _softmax(scores, inverse)
-    grad = torch.where(scores == -math.inf, 0, grad.to(noise.dtype))
+    grad = torch.where(soft == 0, 0, grad.to(noise.dtype))
     grad_logits = soft * (grad - (soft * grad).sum(-1, keepdim=True)) * inverse
     return grad_logits.to(logits.dtype), -(grad_logits * exponents).sum(-1, keepdim=True)
 
@@ -63,4 +63,4 @@ def _softmax(scores: Tensor, inverse: float | Tensor) -> tuple[Tensor, Tensor]:
     vanishing = (gaps * inverse).detach() < -1000
     exponents = gaps.masked_fill(vanishing, 0) * inverse
     soft = exponents.masked_fill(vanishing, -math.inf).softmax(-1)
-    return soft.masked_fill(vanishing, 0), exponents
+    return torch.where(vanishing, soft.detach(), soft), exponents

@@ -7,6 +7,7 @@ namespace stgs::bindings {
 
 // Each topic's file defines its own.
 void bind_distance(pybind11::module_ module);
+void bind_gumbel(pybind11::module_ module);
 
 }  // namespace stgs::bindings
 
@@ -15,4 +16,5 @@ PYBIND11_MODULE(_core, module) {
   module.def("supported_instruction_sets", &stgs::supported_instruction_sets);
   module.def("force_instruction_set", &stgs::force_instruction_set);
   stgs::bindings::bind_distance(module.def_submodule("distance"));
+  stgs::bindings::bind_gumbel(module.def_submodule("gumbel"));
 }

@@ -1,0 +1,25 @@
+"""The kernels' noise in torch operations, for when a key has to be used without a kernel."""
+
+import torch
+from torch import Tensor
+
+from stgs_lab.gumbel._plain import wide_dtype
+
+_WORD = 0xFFFFFFFF
+
+
+def philox_noise(key: int | Tensor, logits: Tensor) -> Tensor:
+    """Follows philox.hpp and `standard_gumbel` in row_math.hpp."""
+    counters = torch.arange((logits.numel() + 3) // 4, device=logits.device)
+    zeros = torch.zeros_like(counters)
+    a, b, c, d = counters & _WORD, counters >> 32, zeros, zeros
+    key_low, key_high = key & _WORD, key >> 32
+    for _ in range(10):
+        # A product may wrap into the sign bit, which leaves both of its words right.
+        first, second = a * 0xD2511F53, c * 0xCD9E8D57
+        a, b = ((second >> 32) ^ b ^ key_low) & _WORD, second & _WORD
+        c, d = ((first >> 32) ^ d ^ key_high) & _WORD, first & _WORD
+        key_low, key_high = key_low + 0x9E3779B9, key_high + 0xBB67AE85
+    bits = torch.stack((a, b, c, d), -1).flatten()[: logits.numel()]
+    uniform = ((bits >> 1).double() + 0.5) / 2**31
+    return (-torch.log(-torch.log(uniform))).to(wide_dtype(logits)).view(logits.shape)

@@ -1,0 +1,7 @@
+#include "bindings/gumbel_passes.hpp"
+#include "gumbel/cuda/run.hpp"
+
+PYBIND11_MODULE(_cuda, module) {
+  using namespace stgs;
+  bindings::bind_gumbel_passes(module, bindings::dlpack::kCuda, gumbel::run_on_cuda);
+}
