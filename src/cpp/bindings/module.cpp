@@ -6,6 +6,7 @@
 namespace stgs::bindings {
 
 // Each topic's file defines its own.
+void bind_games(pybind11::module_ module);
 void bind_distance(pybind11::module_ module);
 void bind_gumbel(pybind11::module_ module);
 
@@ -17,4 +18,5 @@ PYBIND11_MODULE(_core, module) {
   module.def("force_instruction_set", &stgs::force_instruction_set);
   stgs::bindings::bind_distance(module.def_submodule("distance"));
   stgs::bindings::bind_gumbel(module.def_submodule("gumbel"));
+  stgs::bindings::bind_games(module.def_submodule("games"));
 }

@@ -1,0 +1,5 @@
+add_library(stgs_games STATIC
+  candidates.cpp convolution.cpp listener.cpp lstm.cpp patches.cpp speaker.cpp)
+target_link_libraries(stgs_games PUBLIC stgs_common stgs_gumbel)
+stgs_add_per_instruction_set(stgs_games
+  SOURCES adam.cpp batch_norm.cpp cell.cpp products.cpp OPTIONS -ffp-contract=fast -fno-math-errno)

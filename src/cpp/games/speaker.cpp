@@ -1,0 +1,163 @@
+#include "games/speaker.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/random.hpp"
+#include "gumbel/cpu/run.hpp"
+
+namespace stgs::games {
+namespace {
+
+using std::size_t;
+
+constexpr size_t kEos = 0;
+
+size_t argmax(const float* values, size_t count) {
+  return std::max_element(values, values + count) - values;
+}
+
+}  // namespace
+
+Speech::Speech(Tape tape, const SpeakerOptions& options)
+    : tape_(std::move(tape)),
+      options_(options),
+      heads_(tape_.batch * (tape_.recorded ? tape_.max_length : 1), options.vocab_size + 1),
+      fed_back_(tape_.batch * tape_.max_length) {}
+
+float Speech::temperature(size_t t, size_t message) const {
+  const float x = head(t, message)[vocab_size()];
+  const float softplus = std::max(x, 0.0f) + std::log1p(std::exp(-std::abs(x)));
+  return 1 / (options_.least_inverse_temperature + softplus);
+}
+
+// Each token has a key of its own, so its noise does not depend on which others are still going.
+gumbel::Job Speech::sampling(size_t t, size_t message, gumbel::Pass pass, float* out) const {
+  gumbel::Job job;
+  job.pass = pass;
+  job.rows = 1;
+  job.width = static_cast<std::int32_t>(vocab_size());
+  job.logits = head(t, message);
+  job.out = out;
+  job.tau = temperature(t, message);
+  job.key = Random(options_.seed, place(t, message)).bits();
+  if (options_.noise) job.noise = options_.noise + place(t, message) * vocab_size();
+  return job;
+}
+
+size_t Speech::emit(size_t t, size_t message, float* one_hot) {
+  const size_t likeliest = argmax(head(t, message), vocab_size());
+  size_t token = likeliest;
+  if (options_.sample) {
+    gumbel::run_on_cpu(sampling(t, message, gumbel::Pass::hard, one_hot));
+    token = argmax(one_hot, vocab_size());
+  } else {
+    one_hot[token] = 1;
+  }
+  fed_back_[place(t, message)] = options_.argmax_feedback ? likeliest : token;
+  return token;
+}
+
+void Speech::unsample(size_t t, size_t message, const float* d_token, float* d_head) const {
+  float d_tau = 0;
+  gumbel::Job job = sampling(t, message, gumbel::Pass::backward, d_head);
+  job.grad = d_token;
+  job.grad_tau = &d_tau;
+  gumbel::run_on_cpu(job);
+  const float x = head(t, message)[vocab_size()];
+  d_head[vocab_size()] = static_cast<float>(-d_tau * job.tau * job.tau / (1 + std::exp(-x)));
+}
+
+// Scales the embedding that follows token t, or its gradient.
+void Speech::drop_out(size_t t, size_t message, const float* from, float* to) const {
+  const size_t width = tape_.width;
+  if (options_.kept == nullptr) {
+    std::copy_n(from, width, to);
+  } else {
+    const float* factors = options_.kept + (message * (tape_.max_length - 1) + t) * width;
+    std::transform(from, from + width, factors, to, std::multiplies<>());
+  }
+}
+
+void Speech::forward(const SpeakerWeights& weights, const float* features, float* messages,
+                     float* temperatures, int threads) {
+  const size_t width = tape_.width, length = tape_.max_length, symbols = vocab_size();
+  std::fill_n(messages, tape_.batch * length * symbols, 0.0f);
+  std::fill_n(temperatures, tape_.batch * length, 0.0f);
+  share_messages(tape_, threads, [&](Messages going) {
+    for (const size_t m : going) {
+      tape_.start(m);
+      tape_.lengths[m] = length;
+      std::copy_n(features + m * width, width, tape_.hidden(0, m));
+      std::copy_n(weights.start, width, tape_.input(0, m));
+    }
+    for (size_t t = 0; !going.empty(); going = tape_.reaching(++t, going)) {
+      tape_.step(weights.lstm, t, going, false);
+      for (const size_t m : going) std::copy_n(weights.head_bias, symbols + 1, head(t, m));
+      const RowList heads = pair_rows(
+          going, [&](size_t m) { return head(t, m); },
+          [&](size_t m) { return tape_.hidden(t + 1, m); });
+      STGS_DISPATCH(add_matrix_times_rows)(heads, {weights.head, symbols + 1, width});
+      for (const size_t m : going) {
+        temperatures[place(t, m)] = temperature(t, m);
+        if (emit(t, m, messages + place(t, m) * symbols) == kEos) {
+          tape_.lengths[m] = t + 1;
+          for (size_t u = t + 1; u < length; ++u) messages[place(u, m) * symbols + kEos] = 1;
+        } else if (t + 1 < length) {
+          drop_out(t, m, weights.embedding + fed_back_[place(t, m)] * width, tape_.input(t + 1, m));
+        }
+      }
+    }
+  });
+}
+
+void Speech::backward(const SpeakerWeights& weights, const float* d_messages,
+                      const SpeakerGradients& gradients, int threads) const {
+  const size_t width = tape_.width, symbols = vocab_size();
+  Rewinder rewinder(tape_, weights.lstm, gradients.lstm);
+  const Buffer d_tokens(tape_.batch, symbols), d_embedded(tape_.tokens(), width);
+  share_messages(tape_, threads, [&](const Messages& share) {
+    for (size_t t = tape_.max_length; t-- > 0;) {
+      const Messages going = tape_.reaching(t, share), feeding = tape_.reaching(t + 1, share);
+      if (going.empty()) continue;
+      const auto d_token = [&](size_t m) { return d_tokens[m]; };
+      const auto d_fed = [&](size_t m) { return d_embedded[rewinder.token_row(t, m)]; };
+      const auto d_head = [&](size_t m) {
+        return gradients.d_head + rewinder.token_row(t, m) * (symbols + 1);
+      };
+      for (const size_t m : going) {
+        std::copy_n(d_messages + place(t, m) * symbols, symbols, d_token(m));
+      }
+      for (const size_t m : feeding) drop_out(t, m, rewinder.d_input(m), d_fed(m));
+      if (!options_.argmax_feedback) {
+        const RowList feedback = pair_rows(feeding, d_token, d_fed);
+        STGS_DISPATCH(add_matrix_times_rows)(feedback, {weights.embedding, symbols, width});
+      }
+      for (const size_t m : going) {
+        unsample(t, m, d_token(m), d_head(m));
+        float* hidden = gradients.hidden + rewinder.token_row(t, m) * width;
+        std::copy_n(tape_.hidden(t + 1, m), width, hidden);
+      }
+      const RowList heads =
+          pair_rows(going, [&](size_t m) { return rewinder.d_hidden(m); }, d_head);
+      STGS_DISPATCH(add_rows_times_matrix)(heads, {weights.head, symbols + 1, width});
+      rewinder.undo(t, going, false);
+    }
+  });
+
+  // Messages share these sums, so one thread adds them, in a fixed order.
+  std::copy_n(rewinder.d_hidden(0), tape_.batch * width, gradients.d_features);
+  std::fill_n(gradients.d_start, width, 0.0f);
+  std::fill_n(gradients.d_embedding, symbols * width, 0.0f);
+  RowList sums;
+  for (size_t m = 0; m < tape_.batch; ++m) {
+    sums.add(gradients.d_start, rewinder.d_input(m));
+    for (size_t t = 0; t + 1 < tape_.lengths[m]; ++t) {
+      float* symbol = gradients.d_embedding + fed_back_[place(t, m)] * width;
+      sums.add(symbol, d_embedded[rewinder.token_row(t, m)]);
+    }
+  }
+  STGS_DISPATCH(add_rows)(sums, width);
+}
+
+}  // namespace stgs::games
