@@ -10,6 +10,7 @@ from stgs_lab._common.extras import MissingExtraError
 from stgs_lab.cli._output import note
 from stgs_lab.cli.info import info
 from stgs_lab.cli.inspect import inspect
+from stgs_lab.cli.train import train
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -17,6 +18,7 @@ INTERRUPTED = 130
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(inspect)
 app.command()(info)
+app.command()(train)
 
 
 @app.callback(invoke_without_command=True)

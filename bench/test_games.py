@@ -1,0 +1,89 @@
+"""A training step against the textbook's, on one thread, and as a share of the matmul peak."""
+
+import itertools
+import statistics
+import time
+
+import pytest
+import torch
+
+from stgs_lab.games import GameConfig
+from stgs_lab.games._torch_state import flushing_denormals
+from tests.games.support import make_game
+from tests.games.textbook import WIDTH, copy_of
+
+# Stimuli, batch size, vocabulary, length, steps in a round, and the least speed-up.
+CASES = [
+    ("symbolic", 2, 9, 3, 20, 3),
+    ("symbolic", 8, 9, 3, 20, 3),
+    ("symbolic", 8, 100, 20, 6, 2),
+    ("symbolic", 64, 100, 20, 2, 1),
+    ("visual", 8, 100, 20, 2, 2),
+    ("visual", 64, 9, 3, 1, 10),
+]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_thread():
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.fixture(scope="module")
+def peak_flops():
+    """The best rate of torch's float32 matrix product over a few large sizes."""
+    rates = []
+    for size in (512, 1024, 1536) * 4:
+        a, b, out = torch.rand(3, size, size)
+        start = time.perf_counter()
+        torch.mm(a, b, out=out)
+        rates.append(2 * size**3 / (time.perf_counter() - start))
+    return max(rates)
+
+
+def step_flops(game, tokens, stimuli):
+    """Of the matrix products, forward and backward, for so many tokens and encoded stimuli."""
+    each_token = 2 * 8 * WIDTH**2 + 3 * game.config.vocab_size * WIDTH
+    each_stimulus = game.inputs.shape[1] * WIDTH
+    if game.inputs.ndim == 4:
+        each_stimulus = 9 * (16**2 * 32 + 8**2 * 32 * 32 + 4**2 * 32 * 64 + 2**2 * 64 * 64)
+    return 2 * 3 * (tokens * each_token + stimuli * each_stimulus)
+
+
+@pytest.mark.parametrize(("stimuli", "batch", "vocab", "length", "steps", "target"), CASES)
+def test_step(benchmark, race, figure, peak_flops, stimuli, batch, vocab, length, steps, target):
+    game = make_game(
+        GameConfig(stimuli=stimuli, batch_size=batch, vocab_size=vocab, max_length=length, seed=0)
+    )
+    textbook = copy_of(game)
+    optimiser = torch.optim.Adam(textbook.parameters(), 1e-4)
+    our_steps, their_steps = itertools.count(), itertools.count()
+
+    def ours():
+        with flushing_denormals():
+            for _ in range(steps):
+                game.step(next(our_steps))
+
+    def theirs():
+        for _ in range(steps):
+            drawn = game.batches[next(their_steps)]
+            optimiser.zero_grad()
+            textbook(game.inputs[drawn.distinct[drawn.candidates]]).backward()
+            optimiser.step()
+
+    speed_up = race(ours, textbook=theirs, rounds=6)["textbook"]
+    seconds = benchmark.stats.stats.min / steps
+    figure("ms a step", 1e3 * seconds)
+    figure("textbook ms a step", 1e3 * seconds * speed_up)
+
+    drawn = [game.batches[step] for step in range(20)]
+    spoken = [game.speaker(game.inputs[one.targets])[1].count_nonzero() for one in drawn]
+    distinct = statistics.mean(len(one.distinct) for one in drawn)
+    needed = step_flops(game, statistics.mean(map(int, spoken)), batch + distinct)
+    figure("peak GFLOP/s", peak_flops / 1e9)
+    figure("share of peak", needed / seconds / peak_flops)
+    all_of_it = step_flops(game, batch * length, batch * (2 + game.config.distractors))
+    figure("textbook share of peak", all_of_it / (seconds * speed_up) / peak_flops)
+    assert speed_up >= target

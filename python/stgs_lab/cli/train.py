@@ -1,0 +1,165 @@
+"""`stgs-lab train`: one referential game."""
+
+import itertools
+import math
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from stgs_lab.cli._options import Json, Seed, Threads
+from stgs_lab.cli._output import note, print_json, print_table, progress_bars, say
+
+if TYPE_CHECKING:
+    from stgs_lab.games import Evaluation, GameConfig, GameResult
+
+DIVERGED = 1
+_NOT_SETTINGS = ("preset", "out", "resume", "device", "threads", "time_limit", "json")
+_FEW_DISTINCT = 0.5
+
+
+def _option(text: str, metavar: str | None = None) -> Any:
+    return typer.Option(help=text, metavar=metavar, show_default=False)
+
+
+def train(
+    preset: Annotated[
+        str | None,
+        _option("default, released (as the paper's code) or quick. Flags override it.", "NAME"),
+    ] = None,
+    stimuli: Annotated[
+        str | None, _option("symbolic (the default), visual, or your own .npz file.", "KIND")
+    ] = None,
+    attributes: Annotated[int | None, _option("2, 3 or 4. Default: 3.")] = None,
+    split: Annotated[
+        str | None, _option("interpolation (the default) or extrapolation.", "KIND")
+    ] = None,
+    dsprites: Annotated[
+        Path | None, _option("The official dSprites .npz. Default: draw the sprites.", "FILE")
+    ] = None,
+    vocab_size: Annotated[int | None, _option("With end-of-sentence. Default: 100.")] = None,
+    max_length: Annotated[int | None, _option("Tokens in a message. Default: 20.")] = None,
+    batch_size: Annotated[int | None, _option("Default: 2, 8 or 40, by attributes.")] = None,
+    samples: Annotated[int | None, _option("The training budget. Default: 480000.")] = None,
+    learning_rate: Annotated[float | None, _option("Default: 0.0001.")] = None,
+    distractors: Annotated[int | None, _option("For training items. Default: 47.")] = None,
+    test_distractors: Annotated[int | None, _option("For test items. Default: 63.")] = None,
+    visual_argmax_feedback: Annotated[
+        bool | None, _option("A visual speaker feeds back its likeliest token. Default: off.")
+    ] = None,
+    feature_batch_norm: Annotated[
+        bool | None, _option("Batch-normalise each agent's features. Default: on.")
+    ] = None,
+    speaker_dropout: Annotated[float | None, _option("On its embedding. Default: 0.")] = None,
+    listener_dropout: Annotated[float | None, _option("On its embedding. Default: 0.8.")] = None,
+    symbolic_layers: Annotated[int | None, _option("The encoder's depth. Default: 1.")] = None,
+    log_every: Annotated[
+        int | None, _option("Between evaluations and checkpoints. Default: 10000.", "SAMPLES")
+    ] = None,
+    out: Annotated[
+        Path | None, _option("The run folder. Default: a new runs/game-NNN.", "FOLDER")
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Continue the run in --out, with its own settings.")
+    ] = False,
+    device: Annotated[str | None, _option("cpu (the default), cuda or cuda:N.", "NAME")] = None,
+    time_limit: Annotated[
+        float | None, _option("The most time to spend. The run can be resumed.", "SECONDS")
+    ] = None,
+    seed: Seed = None,
+    threads: Threads = None,
+    json: Json = False,
+) -> None:
+    """Train a speaker and a listener on a referential game, and save their language."""
+    flags = {k: v for k, v in locals().items() if v is not None and k not in _NOT_SETTINGS}
+    if resume and out is None:
+        raise ValueError("--resume needs --out, the folder of the run.")
+    from stgs_lab import games
+
+    config = _config(preset, flags, out if resume else None)
+    with _run_folder(out) as folder, progress_bars():
+        try:
+            result = games.train(
+                config,
+                out=folder,
+                resume=resume,
+                callback=_show_point,
+                device=device,
+                threads=threads,
+                time_limit=time_limit,
+            )
+        except FloatingPointError as error:
+            note(f"Error: {error}")
+            raise typer.Exit(DIVERGED) from None
+        except KeyboardInterrupt:
+            if (folder / "config.json").exists():
+                note(_how_to_resume(folder))
+            raise
+    if not result.finished:
+        note(f"The time limit came first. {_how_to_resume(folder)}")
+    if (distinct := result.history[-1].train.distinct) < _FEW_DISTINCT:
+        note(f"Warning: only {distinct:.0%} of the messages are distinct, so topsim can mislead.")
+    if json:
+        print_json({**result.row(), "out": str(folder)})
+    else:
+        _show_result(result)
+
+
+def _config(preset: str | None, flags: dict[str, Any], resumed: Path | None) -> "GameConfig":
+    from stgs_lab.games import GameConfig
+    from stgs_lab.games._config import BUILT_IN_STIMULI, preset_settings
+    from stgs_lab.games._run_folder import RunFolder
+
+    settings = preset_settings("default" if preset is None else preset) | flags
+    record = None if resumed is None else RunFolder(resumed.expanduser()).read_record()
+    config: GameConfig = replace(record["config"], **settings) if record else GameConfig(**settings)
+    if "attributes" in flags and config.stimuli not in BUILT_IN_STIMULI:
+        raise ValueError("--attributes is for the built-in stimuli. A file brings its own.")
+    return config
+
+
+@contextmanager
+def _run_folder(out: Path | None) -> Iterator[Path]:
+    if out is not None:
+        yield out
+        return
+    Path("runs").mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        folder = Path("runs", f"game-{number:03}")
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):  # Only if the run was refused are these still empty.
+            folder.rmdir()
+            folder.parent.rmdir()
+
+
+def _how_to_resume(folder: Path) -> str:
+    return f"To continue: stgs-lab train --resume --out {shlex.quote(str(folder))}"
+
+
+def _show_point(point: "Evaluation") -> None:
+    note(
+        f"{point.samples:>9,} samples: loss {point.loss:.3f}, train {point.train.accuracy:.1%}, "
+        f"test {point.test.accuracy:.1%}, topsim {_number(point.train.topsim)}"
+    )
+
+
+def _show_result(result: "GameResult") -> None:
+    final = result.history[-1]
+    test = asdict(final.test)
+    rows = [(name, _number(v), _number(test[name])) for name, v in asdict(final.train).items()]
+    print_table(("", "train", "test"), rows)
+    say(f"\n{final.samples:,} samples in {result.seconds:,.0f} s, seed {result.config.seed}.")
+    say(f"Saved in {result.folder}")
+
+
+def _number(value: float) -> str:
+    return f"{value:.3f}" if math.isfinite(value) else "undefined"

@@ -1,0 +1,47 @@
+"""Referential games: a speaker and a listener invent a language through a Gumbel-Softmax channel.
+
+>>> from stgs_lab.games import GameConfig, train
+>>> result = train(GameConfig.preset("quick", samples=640, seed=0))
+>>> len(result.language)
+512
+"""
+
+# ruff: noqa: E402
+from stgs_lab._common.extras import require
+
+require("torch", extra="torch")
+
+from stgs_lab.games._config import GameConfig
+from stgs_lab.games._encoders import SymbolicEncoder, VisualEncoder
+from stgs_lab.games._listener import Listener
+from stgs_lab.games._result import Evaluation, GameResult, Scores, Utterance
+from stgs_lab.games._speaker import Speaker
+from stgs_lab.games._sprites import draw_sprites
+from stgs_lab.games._stability import (
+    compositional_expressivity,
+    coverage,
+    holistic_expressivity,
+    relative_stability,
+)
+from stgs_lab.games._stimuli import Stimuli, load_stimuli
+from stgs_lab.games._training import train
+
+__all__ = [
+    "Evaluation",
+    "GameConfig",
+    "GameResult",
+    "Listener",
+    "Scores",
+    "Speaker",
+    "Stimuli",
+    "SymbolicEncoder",
+    "Utterance",
+    "VisualEncoder",
+    "compositional_expressivity",
+    "coverage",
+    "draw_sprites",
+    "holistic_expressivity",
+    "load_stimuli",
+    "relative_stability",
+    "train",
+]

@@ -1,0 +1,134 @@
+"""What training gives back."""
+
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+
+from stgs_lab.games._config import GameConfig
+
+
+@dataclass(frozen=True)
+class Scores:
+    """How the agents do on the training items, or on the test items. NaN where undefined.
+
+    Attributes:
+        accuracy: The chance, from 0 to 1, that the target outscores all its distractors.
+        topsim: Spearman correlation of Hamming and Levenshtein distances.
+        topsim_referentialgym: The variant in the code of Denamganaï and Walker, times 100.
+        posdis: Positional disentanglement.
+        bosdis: Bag-of-symbols disentanglement.
+        length: Mean symbols in a message, before end-of-sentence.
+        distinct: Distinct messages as a share of the items.
+        temperature: The mean over the tokens spoken.
+
+    >>> from stgs_lab.games import train
+    >>> scores = train(GameConfig.preset("quick", samples=64)).history[-1].test
+    >>> 0 <= scores.length <= 5
+    True
+    """
+
+    accuracy: float
+    topsim: float
+    topsim_referentialgym: float
+    posdis: float
+    bosdis: float
+    length: float
+    distinct: float
+    temperature: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One point of the learning curves. `loss` is the mean since the point before.
+
+    >>> from stgs_lab.games import train
+    >>> config = GameConfig.preset("quick", samples=128, log_every=64)
+    >>> [point.samples for point in train(config).history]
+    [64, 128]
+    """
+
+    samples: int
+    loss: float
+    train: Scores
+    test: Scores
+
+    def row(self) -> dict[str, float]:
+        """The values under flat names: samples, loss, train_accuracy, test_accuracy and so on."""
+        row = {"samples": self.samples, "loss": self.loss}
+        for score in fields(Scores):
+            row[f"train_{score.name}"] = getattr(self.train, score.name)
+            row[f"test_{score.name}"] = getattr(self.test, score.name)
+        return row
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """What the speaker says of one item, cut before end-of-sentence.
+
+    >>> Utterance(split="train", meaning=(3, 7, 4), message=(12, 5)).message
+    (12, 5)
+    """
+
+    split: str
+    meaning: tuple[int, ...]
+    message: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class GameResult:
+    """A trained game. It pickles, if its agents do.
+
+    Attributes:
+        config: The settings, with the seed that was used.
+        history: Every evaluation. The last is of the agents as returned.
+        language: The final message for each item.
+        attribute_names: The parts of an utterance's meaning.
+        speaker, listener: In eval mode, on the CPU.
+        finished: False if a time limit or the callback stopped training early.
+        seconds: Wall-clock time, over all the calls that made up the run.
+        folder: The run folder, if there is one.
+
+    >>> from stgs_lab.games import train
+    >>> result = train(GameConfig.preset("quick", samples=64, seed=1))
+    >>> result.row()["seed"], result.finished
+    (1, True)
+    """
+
+    config: GameConfig
+    history: tuple[Evaluation, ...] = field(repr=False)
+    language: tuple[Utterance, ...] = field(repr=False)
+    attribute_names: tuple[str, ...]
+    speaker: nn.Module = field(repr=False)
+    listener: nn.Module = field(repr=False)
+    finished: bool
+    seconds: float
+    folder: Path | None
+
+    @property
+    def train_accuracy(self) -> float:
+        """The final accuracy on training items, from 0 to 1."""
+        return self.history[-1].train.accuracy
+
+    @property
+    def test_accuracy(self) -> float:
+        """The final accuracy on held-out items, from 0 to 1."""
+        return self.history[-1].test.accuracy
+
+    @property
+    def topsim(self) -> float:
+        """The final topographic similarity on training items."""
+        return self.history[-1].train.topsim
+
+    def row(self) -> dict[str, Any]:
+        """The settings and the final values as plain scalars: one row of a results table."""
+        final = self.history[-1].row()
+        return {
+            **asdict(self.config),
+            "samples_seen": final.pop("samples"),
+            "topsim": self.topsim,
+            **final,
+            "finished": self.finished,
+            "seconds": self.seconds,
+        }

@@ -1,0 +1,129 @@
+"""The training loop, and the state that a checkpoint holds."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import torch
+
+from stgs_lab._common.progress import report_progress
+from stgs_lab.games._config import batch_size_of
+from stgs_lab.games._evaluation import evaluate
+from stgs_lab.games._game import Game
+from stgs_lab.games._result import Evaluation, Scores
+from stgs_lab.games._run_folder import RunFolder
+from stgs_lab.games._torch_state import flushing_denormals
+
+_STEPS_BETWEEN_CHECKS = 32  # Reading the loss waits for a GPU.
+
+
+class Run:
+    def __init__(self, game: Game, folder: RunFolder | None) -> None:
+        self._game, self._folder = game, folder
+        self._batch_size = batch_size_of(game.config)
+        self._last_step = -(-game.config.samples // self._batch_size)
+        self._began = time.monotonic()
+        self._step = 0
+        # Scheduled points only, so that stopping and resuming leaves no trace.
+        self._history: list[Evaluation] = []
+        self._loss_since_point = torch.zeros((), dtype=torch.float64, device=game.device)
+
+    @property
+    def finished(self) -> bool:
+        return self._step >= self._last_step
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def _samples(self) -> int:
+        return self._step * self._batch_size
+
+    def train(
+        self, deadline: float, callback: Callable[[Evaluation], object] | None
+    ) -> list[Evaluation]:
+        """Go on to the end or to a stop. The history returned ends where training did."""
+        history = self._history
+        while not self.finished:
+            point_step = self._next_point()
+            self._advance(point_step, deadline)
+            history = [*self._history, self._evaluate()]
+            if self._step == point_step:
+                self._history = history
+                self._loss_since_point.zero_()
+            if self._folder is not None:
+                self._folder.write_checkpoint(self._state())
+                self._folder.write_metrics(history)
+            stopped = callback is not None and _is_true(callback(history[-1]))
+            if stopped or time.monotonic() >= deadline:
+                break
+        return history
+
+    def _next_point(self) -> int:
+        every = self._game.config.log_every
+        samples = (self._samples // every + 1) * every
+        return min(-(-samples // self._batch_size), self._last_step)
+
+    def _advance(self, to_step: int, deadline: float) -> None:
+        with flushing_denormals():
+            while self._step < to_step:
+                self._loss_since_point += self._game.step(self._step)
+                self._step += 1
+                if self._step % _STEPS_BETWEEN_CHECKS == 0:
+                    self._check_loss()
+                report_progress("Training", self._step / self._last_step)
+                if time.monotonic() >= deadline:
+                    break
+
+    def _evaluate(self) -> Evaluation:
+        loss = self._check_loss()
+        if not all(p.isfinite().all() for p in self._game.agents.parameters()):
+            raise self._divergence("the weights are not finite")
+        samples = self._samples - (self._history[-1].samples if self._history else 0)
+        try:
+            return evaluate(self._game, self._samples, loss * self._batch_size / samples)
+        except FloatingPointError as error:
+            raise self._divergence(str(error)) from None
+
+    def _check_loss(self) -> float:
+        loss = float(self._loss_since_point)
+        if not math.isfinite(loss):
+            raise self._divergence("the loss is not finite")
+        return loss
+
+    def _divergence(self, symptom: str) -> FloatingPointError:
+        return FloatingPointError(
+            f"Training diverged: {symptom} after {self._samples:,} samples. Try a learning rate "
+            f"below {self._game.config.learning_rate:g}."
+        )
+
+    def _state(self) -> dict[str, object]:
+        return {
+            "step": self._step,
+            "seconds": self.seconds,
+            "loss_since_point": float(self._loss_since_point),
+            "history": [asdict(point) for point in self._history],
+            "speaker": self._game.speaker.state_dict(),
+            "listener": self._game.listener.state_dict(),
+            "optimiser": self._game.optimiser.state(),
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self._game.speaker.load_state_dict(state["speaker"])
+        self._game.listener.load_state_dict(state["listener"])
+        self._game.optimiser.restore(state["optimiser"])
+        self._step = int(state["step"])
+        self._began -= state["seconds"]
+        self._loss_since_point.fill_(state["loss_since_point"])
+        self._history = [
+            Evaluation(p["samples"], p["loss"], Scores(**p["train"]), Scores(**p["test"]))
+            for p in state["history"]
+        ]
+
+
+def _is_true(answer: object) -> bool:
+    """Not any truthy value: a callback that ends in `file.write(...)` returns a count."""
+    return answer is True or getattr(answer, "item", lambda: None)() is True

@@ -1,0 +1,151 @@
+"""A run on disk. Each file is replaced whole, so a kill at any moment leaves a usable folder."""
+
+import fcntl
+import json
+import math
+import os
+import pickle
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
+from stgs_lab.games._result import Evaluation, Utterance
+from stgs_lab.io import write_csv
+
+FORMAT = "stgs_lab.run"
+VERSION = 1
+_UNFINISHED = ".partial"
+_PATH_SETTINGS = ("stimuli", "dsprites")
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def read_record(self) -> dict[str, Any] | None:
+        """The contents of config.json, with `config` as a GameConfig. None if there is none."""
+        file = self.path / "config.json"
+        if not file.exists():
+            return None
+        try:
+            record: dict[str, Any] = json.loads(file.read_bytes())
+            if record["format"] != FORMAT:
+                raise ValueError(f"its format is not {FORMAT!r}")
+            if record["version"] != VERSION:
+                raise ValueError(f"it has version {record['version']}, and we read {VERSION}")
+            return record | {"config": GameConfig.preset("default", **record["config"])}
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+            raise ValueError(f"{file} is not the config of a run: {cause}.") from None
+
+    def write_record(self, config: GameConfig, **details: object) -> None:
+        record = {"format": FORMAT, "version": VERSION, "config": asdict(config), **details}
+        with self._replacing("config.json") as file:
+            file.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+
+    def is_empty(self) -> bool:
+        """True also of a run that was killed while writing its first file."""
+        return all(file.name == f"config.json{_UNFINISHED}" for file in self.path.iterdir())
+
+    def read_checkpoint(self) -> dict[str, Any] | None:
+        file = self.path / "checkpoint.pt"
+        if not file.exists():
+            return None
+        try:
+            with zipfile.ZipFile(file) as archive:
+                intact = archive.testzip() is None  # torch does not look at the checksums
+            state = torch.load(file, map_location="cpu", weights_only=True) if intact else None
+        except (zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError, EOFError, ValueError):
+            state = None
+        if not isinstance(state, dict) or state.get("version") != VERSION:
+            raise ValueError(f"{file} is damaged, or is not a checkpoint of version {VERSION}.")
+        return state
+
+    def write_checkpoint(self, state: Mapping[str, object]) -> None:
+        with self._replacing("checkpoint.pt") as file, file.open("wb") as stream:
+            torch.save({"version": VERSION, **state}, stream)
+
+    def write_metrics(self, history: Sequence[Evaluation]) -> None:
+        rows = [point.row() for point in history]
+        cells = ([value if math.isfinite(value) else "" for value in row.values()] for row in rows)
+        self._write_table("metrics.csv", list(rows[0]), cells)
+
+    def write_language(self, names: Sequence[str], language: Iterable[Utterance]) -> None:
+        rows = ([u.split, *u.meaning, " ".join(map(str, u.message))] for u in language)
+        self._write_table("language.csv", ["split", *names, "message"], rows)
+
+    def drop_language(self) -> None:
+        """Once training goes on, the table would describe agents that no longer exist."""
+        (self.path / "language.csv").unlink(missing_ok=True)
+
+    def _write_table(self, name: str, header: list[str], rows: Iterable[Sequence[object]]) -> None:
+        with self._replacing(name) as file:
+            write_csv(file, header, rows)
+
+    @contextmanager
+    def _replacing(self, name: str) -> Iterator[Path]:
+        unfinished = self.path / f"{name}{_UNFINISHED}"
+        try:
+            yield unfinished
+            with unfinished.open("rb") as written:
+                os.fsync(written.fileno())
+            unfinished.replace(self.path / name)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def claim(path: Path) -> Iterator[RunFolder]:
+    """Make the folder, and keep other processes out. The lock dies with this process."""
+    if path.exists() and not path.is_dir():
+        raise FileExistsError(f"{path} is a file, so it cannot be a run folder.")
+    created = not path.exists()
+    path.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise FileExistsError(f"Another process is training in {path}.") from None
+        except OSError:
+            pass  # Some network file systems have no locks.
+        try:
+            yield RunFolder(path)
+        finally:
+            if created and path.is_dir() and not any(path.iterdir()):
+                path.rmdir()
+    finally:
+        os.close(descriptor)
+
+
+def resumed_config(saved: GameConfig, given: GameConfig | None, folder: Path) -> GameConfig:
+    """The run's own config, if `given` agrees. A file may move, as its contents are checked."""
+    if given is None:
+        return saved
+    given = replace(given, seed=saved.seed) if given.seed is None else given
+    for name, value in asdict(given).items():
+        before = getattr(saved, name)
+        files = name in _PATH_SETTINGS and _is_file(value) and _is_file(before)
+        if value != before and not files:
+            raise ValueError(
+                f"The run in {folder} has {name} {before!r}, not {value!r}, so it cannot be "
+                "resumed with these settings."
+            )
+    return given
+
+
+def with_absolute_paths(config: GameConfig) -> GameConfig:
+    """So that the run can be resumed from any directory."""
+    files = [name for name in _PATH_SETTINGS if _is_file(getattr(config, name))]
+    paths: dict[str, Any] = {n: Path(getattr(config, n)).expanduser().absolute() for n in files}
+    return replace(config, **paths)
+
+
+def _is_file(setting: str | None) -> bool:
+    return setting is not None and setting not in BUILT_IN_STIMULI

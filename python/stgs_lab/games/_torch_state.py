@@ -1,0 +1,66 @@
+"""Chooses the device, and borrows torch's global settings for the length of a run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+
+def resolve_device(device: str | torch.device) -> torch.device:
+    try:
+        chosen = torch.device(device) if isinstance(device, str | torch.device) else None
+    except RuntimeError:
+        chosen = None
+    if chosen is None or chosen.type not in ("cpu", "cuda"):
+        raise ValueError(f"device must be 'cpu', 'cuda' or 'cuda:N', not {device!r}.")
+    if chosen.type == "cpu":
+        return torch.device("cpu")
+    found = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    if (chosen.index or 0) >= found:
+        raise ValueError(f"device is '{chosen}', but torch finds {found or 'no'} CUDA devices.")
+    torch.cuda.init()  # type: ignore[no-untyped-call]
+    return torch.device(
+        "cuda", torch.cuda.current_device() if chosen.index is None else chosen.index
+    )
+
+
+@contextmanager
+def training_settings(device: torch.device, threads: int) -> Iterator[None]:
+    """The caller gets its threads, random state and default type back afterwards."""
+    cudnn = torch.backends.cudnn
+    before = torch.get_num_threads(), torch.get_default_dtype(), cudnn.deterministic
+    torch.set_num_threads(threads)
+    torch.set_default_dtype(torch.float32)
+    cudnn.deterministic = True
+    try:
+        gpus = [device.index] if device.type == "cuda" else []
+        with torch.random.fork_rng(gpus), torch.inference_mode(False), torch.enable_grad():
+            yield
+    except RuntimeError as error:
+        if isinstance(error, torch.OutOfMemoryError) or "can't allocate memory" in str(error):
+            raise MemoryError(f"This game does not fit in the memory of '{device}'.") from error
+        raise
+    finally:
+        torch.set_num_threads(before[0])
+        torch.set_default_dtype(before[1])
+        cudnn.deterministic = before[2]
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning the gradients' pages after each step, only to fault them in again.
+
+    It keeps up to twice the largest block, under 32 MB, that it has seen freed. Those faults were
+    a third of a small step.
+    """
+    torch.empty(30 * 2**20, dtype=torch.uint8, device="cpu")
+
+
+@contextmanager
+def flushing_denormals() -> Iterator[None]:
+    """Adam's moments decay through the denormal range, where arithmetic is many times slower."""
+    was_flushing = float(torch.tensor(2.0**-126, dtype=torch.float32) / 2) == 0
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_flushing)
