@@ -1,11 +1,13 @@
 """Files become a corpus."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from stgs_lab._common.arguments import MAX_SEED, positive_number, whole_number
+from stgs_lab._common.arguments import positive_number, resolve_seed, whole_number
 from stgs_lab.io import _limits
+from stgs_lab.io._doubts import doubt_corpus
 from stgs_lab.io._formats._detection import describe, read_tables
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._selection import (
@@ -18,12 +20,13 @@ from stgs_lab.io._selection import (
     labels_of,
     pick,
 )
+from stgs_lab.io._separators import choose_splitter
 from stgs_lab.io._sources import Paths
-from stgs_lab.io._splitting import CHARACTERS, Sentence, Symbols, choose_splitter, split_rows
+from stgs_lab.io._splitting import CHARACTERS, Sentence, Symbols, split_rows
 from stgs_lab.io._symbol_column import check_rows_are_sequences, corpus_column
 from stgs_lab.io._table import Request, Table
 from stgs_lab.io._token_rows import Joining, join_rows
-from stgs_lab.io._trimming import Trimming, doubt_odd_shapes
+from stgs_lab.io._trimming import Trimming
 from stgs_lab.io._wording import count_of, listing, option, quoted
 
 
@@ -45,7 +48,7 @@ class Corpus:
     >>> _ = Path("calls.txt").write_text("Boom Boom Hok\\n\\nHok Krak\\n")
     >>> corpus = read_corpus("calls.txt")
     >>> corpus.counts, corpus.dropped
-    ({'sentences': 2, 'tokens': 5, 'symbols': 3}, {'empty sentences': 1})
+    ({'sentences': 2, 'tokens': 5, 'symbols': 3}, {'blank lines': 1})
     """
 
     sentences: tuple[Sentence, ...] = field(repr=False)
@@ -138,7 +141,7 @@ def read_corpus(
         whole_number("min_length", min_length, least=1),
         None if max_length is None else whole_number("max_length", max_length, least=min_length),
         None if sample is None else whole_number("sample", sample, least=1),
-        None if seed is None else whole_number("seed", seed, most=MAX_SEED),
+        resolve_seed(seed),
     )
     request = Request(
         format,
@@ -155,6 +158,8 @@ def read_corpus(
     sentences, groups, how = _assemble(tables, request, selection, joining, trimming, notes)
     sentences = trimming.shorten(sentences, notes)
     kept = trimming.select(sentences, notes)
+    if len(kept) == sample:
+        how.append(f"sampled with seed {trimming.seed}")
     if not kept:
         raise ValueError(notes.summary(f"No sentence is left of {describe(tables, how)}"))
     corpus = _finish(
@@ -162,7 +167,6 @@ def read_corpus(
         pick(groups, kept),
         selection.by,
         describe(tables, how),
-        trimming,
         notes,
     )
     notes.warn_of_doubts()
@@ -207,7 +211,7 @@ def _assemble(
             groups += selection.groups(table, firsts, notes)
         else:
             if splitter is CHARACTERS and request.separator is None:
-                check_rows_are_sequences(table, name)
+                check_rows_are_sequences(table, name, notes)
             sentences += split_rows(table, name, splitter, symbols, notes)
             groups += selection.groups(table, slice(None), notes)
     if absent := [label for label in trimming.ignore if label not in symbols]:
@@ -220,13 +224,13 @@ def _finish(
     groups: tuple[Group, ...],
     by: tuple[str, ...],
     origin: str,
-    trimming: Trimming,
     notes: Notes,
 ) -> Corpus:
     tokens = sum(map(len, sentences))
     _limits.enforce("The corpus", tokens, _limits.TOKENS, "tokens")
-    alphabet = tuple(sorted(set(chain.from_iterable(sentences))))
-    doubt_odd_shapes(sentences, trimming, notes)
+    uses = Counter(chain.from_iterable(sentences))
+    alphabet = tuple(sorted(uses))
+    doubt_corpus(sentences, uses, notes)
     counts = {"sentences": len(sentences), "tokens": tokens, "symbols": len(alphabet)}
     sizes = [count_of(count, f"{things[:-1]}|s") for things, count in counts.items()]
     in_groups = f" in {count_of(len(set(groups)), 'group|s')}" if by else ""

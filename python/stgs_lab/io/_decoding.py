@@ -15,6 +15,7 @@ _BYTE_ORDER_MARKS = {  # UTF-32 comes first, since its mark begins with UTF-16's
     codecs.BOM_UTF8: "utf-8",
 }
 _WINDOWS_CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949, 950)] + ["gbk"]
+_WESTERN_ACCENTS = frozenset("àáâäåçèéêëíîïñóôöøúùûüßÀÁÄÅÇÈÉÑÖØÜ")
 # What copying, joining and exporting leave behind. Joiners stay: scripts and emoji need them.
 _INVISIBLE = "\x00\x1a\ufeff\u200b\u2060\u200e\u200f\u00ad"
 _CONTROL_CODE = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
@@ -105,7 +106,7 @@ def _likely_code_pages(sample: bytes) -> list[str]:
     high = re.findall(r"[^\x00-\x7f]", western)
     odd = re.findall(r"[^\x00-\x7f]{3,}|[\x80-\x9f\ufffdƒ‚„†‡ˆ‰‹›˜¤¦¨¬¯¸¹³]", western)  # noqa: RUF001
     in_pairs = re.findall(r"(?<![A-Za-z])[^\x00-\x7f]{2}(?![A-Za-z])", western)
-    if sum(map(len, odd + in_pairs)) < len(high) / 4:
+    if set(high) <= _WESTERN_ACCENTS or sum(map(len, odd + in_pairs)) < len(high) / 4:
         return ["cp1252", "cp1250", "mac_roman"]
     from charset_normalizer import from_bytes
 

@@ -11,6 +11,7 @@ from stgs_lab.io._meanings import CATEGORY, NUMBER, Attribute, MeaningColumn
 from stgs_lab.io._names import folded
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._numbers import Numbers
+from stgs_lab.io._runs import is_run_table
 from stgs_lab.io._selection import (
     Conditions,
     Group,
@@ -21,8 +22,9 @@ from stgs_lab.io._selection import (
     labels_of,
     pick,
 )
+from stgs_lab.io._separators import choose_splitter
 from stgs_lab.io._sources import Paths
-from stgs_lab.io._splitting import Sentence, Symbols, choose_splitter, is_run_table, split_rows
+from stgs_lab.io._splitting import Sentence, Symbols, split_rows
 from stgs_lab.io._table import Request, Table
 from stgs_lab.io._wording import count_of, listing, option, quoted
 

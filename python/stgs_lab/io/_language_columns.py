@@ -13,7 +13,7 @@ from stgs_lab.io._names import (
     words_in,
 )
 from stgs_lab.io._notes import Notes
-from stgs_lab.io._splitting import is_run_table
+from stgs_lab.io._runs import is_run_table
 from stgs_lab.io._symbol_column import given_columns
 from stgs_lab.io._table import Table
 from stgs_lab.io._wording import listing, option, quoted

@@ -11,8 +11,9 @@ from stgs_lab.io._formats._arrays import Array
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._numbers import Numbers, parse_numbers
 from stgs_lab.io._printed_lists import are_printed_lists, split_printed_list
+from stgs_lab.io._suspects import alike_labels
 from stgs_lab.io._table import Table
-from stgs_lab.io._wording import option, quoted
+from stgs_lab.io._wording import listing, option, quoted
 
 CATEGORY, NUMBER = "category", "number"
 _SEPARATORS = re.compile(r"\s*[;|_]\s*|,?\s+|,")
@@ -105,6 +106,11 @@ class MeaningColumn:
                 f"{quoted(name)} spells one number in two ways, which are taken as two categories. "
                 f"{option('numbers', self._name)} makes them one."
             )
+        for reason, alike in alike_labels(texts) if others else ():
+            if any(len(text) > 1 for text in alike):
+                self._notes.doubt(
+                    f"In {quoted(name)}, {listing(alike)} {reason}, and count as different."
+                )
         codes = numbers if are_distinct_numbers else _alphabetical_ranks(texts)
         labels = dict(sorted(zip(codes.tolist(), texts, strict=True)))
         return Attribute(name, CATEGORY, codes[cells.codes], labels)

@@ -1,9 +1,8 @@
 """Column names: how they are matched, and those whose purpose is plain."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
-
-from stgs_lab.io._cells import clean
 
 
 def _words(text: str) -> frozenset[str]:
@@ -28,7 +27,8 @@ BOOKKEEPING = _words(
     "subject speaker sender receiver listener learner agent player pair dyad chain generation gen "
     "iteration condition group language lang population experiment run seed epoch step split phase "
     "score accuracy acc correct success error loss reward count frequency freq length note notes "
-    "comment comments remark remarks file version age gender sex guess response unnamed"
+    "comment comments remark remarks file version age gender sex guess response unnamed "
+    "bird individual recording"
 )
 ATTRIBUTES = _words(
     "attribute attr att feature feat dim dimension factor latent meaning property shape color "
@@ -40,7 +40,7 @@ _KNOWN = MESSAGES | MEANINGS | SEQUENCES | TOKENS | STARTS | ENDS | BOOKKEEPING 
 
 def folded(name: str) -> str:
     """What two spellings of one column's name have in common."""
-    return " ".join(clean(name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def bare(name: str) -> str:

@@ -18,6 +18,7 @@ Numbers = NDArray[np.float64]
 _GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?")
 _GROUPED_BY_SPACES = re.compile(r"[+-]?[1-9]\d{0,2}(['\u00a0\u202f\u2009]\d{3})+([.,]\d*)?")
+_PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0e", "--.")  # The true minus, and full-width signs.
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d?(?:[.,]\d*)?)(?:\s*([ap])m)?", re.IGNORECASE)
 _DATE = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](.+?)(Z|[+-]\d\d:\d\d)?)?")
 
@@ -49,7 +50,7 @@ def _from_thousands_commas(text: str) -> str:
 
 
 def _number(text: str, convert: Callable[[str], str]) -> float:
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    text = text.strip() if text.isascii() else text.strip().translate(_PLAIN_SIGNS)
     if _GROUPED_BY_SPACES.fullmatch(text):
         text = re.sub(r"['\s]", "", text)
     try:
@@ -73,7 +74,7 @@ def read_times(table: Table, name: str) -> Numbers:
         row = int(np.argmin(np.isfinite(times)))
         cells = table.coded(name)
         raise ValueError(
-            f"{table.place(row)}: {name} is {quoted(cells.values[cells.codes[row]])}, which is not "
+            f"{table.place(row)}: {quoted(name)} is {quoted(cells.values[cells.codes[row]])}, which is not "
             "plainly a number, a time such as 11:43:08.05 or a date such as 2024-03-01 11:43."
         )
     return times

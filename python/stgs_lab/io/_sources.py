@@ -88,7 +88,11 @@ def archive_members(source: Source, data: bytes) -> list[str]:
 
 
 def find_sources(paths: Paths, notes: Notes) -> list[Source]:
-    given = [paths] if isinstance(paths, str | bytes) or not isinstance(paths, Iterable) else paths
+    given = (
+        [paths]
+        if isinstance(paths, str | bytes | io.IOBase) or not isinstance(paths, Iterable)
+        else paths
+    )
     found: dict[Path | None, Source] = {}
     for item in given:
         if not isinstance(item, str | os.PathLike):

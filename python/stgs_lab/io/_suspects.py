@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
+
+from stgs_lab.io._numbers import is_number
 
 _RARE_USES, _RARE_SHARE = 2, 0.01
 _MISSING = re.compile(
@@ -20,25 +22,31 @@ class Suspect:
     labels: dict[str, int]  # With their uses.
 
 
-def find_suspects(uses: Mapping[str, int]) -> list[Suspect]:
-    """Only a report: B and b are different syllables in many a birdsong."""
-    suspects: list[Suspect] = []
-    reported: set[frozenset[str]] = set()
+def alike_labels(labels: Collection[str]) -> Iterator[tuple[str, list[str]]]:
+    """Sets of labels that may have been meant as one, each with how they are alike."""
     likenesses: dict[str, Callable[[str], Hashable]] = {
         "differ only in case": str.casefold,
-        "differ only in case or spacing": lambda label: _without(r"\s", label),
-        "differ only in punctuation or width": lambda label: _without(r"[\s_.,;:'\"-]", label),
+        "differ only in case or spacing": lambda label: "".join(label.casefold().split()) or label,
         "are the same number": _number,
+        "differ only in punctuation or width": _letters,
     }
+    reported: set[frozenset[str]] = set()
     for reason, key in likenesses.items():
         alike: dict[Hashable, list[str]] = {}
-        for label in uses:
+        for label in labels:
             alike.setdefault(key(label), []).append(label)
-        for labels in alike.values():
-            if len(labels) > 1 and frozenset(labels) not in reported:
-                reported.add(frozenset(labels))
-                suspects.append(Suspect(reason, {label: uses[label] for label in labels}))
+        for group in alike.values():
+            if len(group) > 1 and frozenset(group) not in reported:
+                reported.add(frozenset(group))
+                yield reason, group
 
+
+def find_suspects(uses: Mapping[str, int]) -> list[Suspect]:
+    """Only a report: B and b are different syllables in many a birdsong."""
+    suspects = [
+        Suspect(reason, {label: uses[label] for label in labels})
+        for reason, labels in alike_labels(uses)
+    ]
     rare = min(_RARE_USES, _RARE_SHARE * sum(uses.values()))
     tests: dict[str, Callable[[str], object]] = {
         "may mark a gap or an error": _MISSING.fullmatch,
@@ -54,11 +62,10 @@ def find_suspects(uses: Mapping[str, int]) -> list[Suspect]:
     return suspects
 
 
-def _without(pattern: str, label: str) -> str:
-    plain = (
-        label.casefold() if pattern == r"\s" else unicodedata.normalize("NFKC", label).casefold()
-    )
-    return re.sub(pattern, "", plain) or label
+def _letters(label: str) -> str:
+    """Numbers keep their signs and points."""
+    plain = unicodedata.normalize("NFKC", label).casefold()
+    return plain if is_number(plain) else re.sub(r"[\s_.,;:\"-]", "", plain) or label
 
 
 def _number(label: str) -> Hashable:

@@ -2,8 +2,6 @@
 
 from itertools import islice
 
-import numpy as np
-
 from stgs_lab.io._cells import Cell
 from stgs_lab.io._names import (
     ENDS,
@@ -17,11 +15,15 @@ from stgs_lab.io._names import (
 )
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._numbers import is_number
-from stgs_lab.io._table import Table
+from stgs_lab.io._table import FILE, PARAGRAPH, Table
 from stgs_lab.io._wording import option, quoted
 
 _NAMES_OF_IDS_TOO = frozenset({"song", "sentence", "utterance", "seq", "string", "notes"})
-_STEMS = frozenset({"", "v", "x", "m", "s", "position", "word", "message", "msg", "sym"}) | TOKENS
+_STEMS = (
+    frozenset({"", "v", "x", "m", "s", "position", "word", "message", "msg", "sym"})
+    | TOKENS
+    | SEQUENCES
+)
 
 
 def given_columns(table: Table, name: str, argument: str) -> list[str]:
@@ -55,7 +57,8 @@ def corpus_column(
         untimed = [name for name in free if bare(name) not in STARTS | ENDS]
         candidates = [untimed] if len(untimed) == 1 else candidates
     else:
-        candidates = [[name] for name in named(free, SEQUENCES) if _holds_sequences(table, name)]
+        called_so = [name for name in free if named([name, name.split(".")[0]], SEQUENCES)]
+        candidates = [[name] for name in called_so if _holds_sequences(table, name)]
         candidates = candidates or [
             names for stem, names in numbered_families(free).items() if stem in _STEMS
         ]
@@ -79,22 +82,45 @@ def _holds_sequences(table: Table, name: str) -> bool:
         return True
     texts = [str(cell).strip() for cell in cells]
     if bare(name) in _NAMES_OF_IDS_TOO:
-        divided = [text for text in texts if len(text.replace(",", " ").split()) > 2]
-        return bare(name) != "notes" and 2 * len(divided) >= len(texts)
+        lengths = sorted(len(text.replace(",", " ").split()) for text in texts)
+        return bare(name) != "notes" and lengths[-1] > 2 and lengths[len(lengths) // 2] > 1
     return bare(name) in MESSAGES or not all(len(text) < 4 and is_number(text) for text in texts)
 
 
-def check_rows_are_sequences(table: Table, column: str) -> None:
+def check_rows_are_sequences(table: Table, column: str, notes: Notes) -> None:
     """Refuse to cut labels such as Ba15 into characters, if a row looks like one token."""
-    is_timed = bool(named(table.columns, STARTS)) and bool(named(table.columns, ENDS))
     cells = table.coded(column)
-    one_each = all(len(value) <= 1 for value in cells.values)
-    if len(table.columns) < 2 or not (is_timed or one_each or bare(column) in TOKENS):
+    values = cells.used()
+    if any(isinstance(value, tuple) for value in values):
         return
-    if not is_timed and not one_each and 2 * len(np.unique(cells.codes)) > len(cells.codes) > 20:
-        return  # Labels recur, and these do not.
-    raise ValueError(
-        f"{table.source.name}: each row of {quoted(column)} may be one token or a whole sentence. "
-        f"Pass {option('sentence_by')} with the column that tells sentences apart, or "
-        f"{option('separator', 'characters')}. {table.describe_columns()}"
-    )
+    is_timed = bool(named(table.columns, STARTS)) and bool(named(table.columns, ENDS))
+    recur = 2 * len(values) <= len(cells.codes)
+    # Sentences outnumber the symbols that they are made of. Labels do not outnumber their letters.
+    are_labels = recur and len(values) <= len(set().union(*values))
+    if len(table.columns) == 1:
+        paragraphs = len(table.whole(PARAGRAPH).values)
+        is_unclear = are_labels and 3 <= paragraphs <= len(cells.codes) / 2
+        joined = option("sentence_by", PARAGRAPH) + " if blank lines end sentences"
+    else:
+        if bare(column) in TOKENS:
+            is_unclear = recur or len(cells.codes) <= 20
+        else:
+            is_unclear = bare(column) not in SEQUENCES | MESSAGES and (
+                are_labels or (is_timed and recur)
+            )
+        joined = option("sentence_by") + " with the column that tells sentences apart"
+    if is_unclear:
+        columns = f" {table.describe_columns()}" if len(table.columns) > 1 else ""
+        raise ValueError(
+            f"{table.source.name}: {quoted(values[0])} may be one token or a whole sentence. Pass "
+            f"{joined}, or {option('separator', 'characters')}.{columns}"
+        )
+    if (
+        are_labels
+        and len(cells.codes) >= 20
+        and bare(column) not in SEQUENCES - {"text"} | MESSAGES
+    ):
+        notes.doubt(
+            f"Rows such as {quoted(values[0])} were cut into characters. If each is one token, "
+            f"pass {option('sentence_by', FILE)}, and if not, {option('separator', 'characters')}."
+        )

@@ -10,7 +10,8 @@ from stgs_lab.io._names import folded, numbered_families
 from stgs_lab.io._sources import Source
 from stgs_lab.io._wording import listing, option, quoted
 
-FILE, FOLDER = "file", "folder"  # Columns that every table has, unless it uses the names itself.
+# Columns that every table has, unless it uses the names itself. Blank lines end a paragraph.
+FILE, FOLDER, PARAGRAPH = _IMPLICIT = "file", "folder", "paragraph"
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Request:
     def wanted(self) -> list[str]:
         """The folded names of the columns that the file itself must supply."""
         names = filter(None, (self.column, *self.sentence_by, *self.other_columns))
-        return [name for name in map(folded, names) if name not in (FILE, FOLDER)]
+        return [name for name in map(folded, names) if name not in _IMPLICIT]
 
 
 @dataclass
@@ -52,6 +53,7 @@ class Table:
     symbol_column: str | None = None
     sentence_by: tuple[str, ...] | None = None  # Not None where a row is a token.
     times: tuple[str, str] | None = None  # The columns of a token's start and end.
+    token_identity: tuple[str, ...] = ()  # Rows that agree in these columns are one token.
     decimal_comma: bool = False  # Whether 1,250 is known to be a fraction.
     unnamed: frozenset[str] = frozenset()  # Columns under a blank header cell.
     hint: str = ""  # What to try if the column that was asked for is absent.
@@ -79,6 +81,9 @@ class Table:
         if name not in self._coded:
             if name in self.columns:
                 self._coded[name] = encode(self.columns[name])
+            elif name == PARAGRAPH:
+                numbers = np.cumsum(np.diff(self.positions, prepend=self.positions[0]) > 1)
+                self._coded[name] = Coded(list(map(str, range(1, numbers[-1] + 2))), numbers)
             else:
                 value = self.source.name if name == FILE else self.source.folder
                 self._coded[name] = Coded([clean(value)], np.zeros(len(self.positions), np.intp))
@@ -120,11 +125,10 @@ class Table:
         if len(names) == 1:
             return names[0]
         name = f"{names[0]}:{names[-1]}"
-        rows = zip(*(self.columns[part] for part in names), strict=True)
-        try:
-            self._coded[name] = encode(map(without_padding, rows))
-        except AttributeError:
-            raise ValueError(f"{self.source.name}: the columns {name} hold lists.") from None
+        if any(isinstance(value, tuple) for part in names for value in self.whole(part).values):
+            raise ValueError(f"{self.source.name}: the columns {quoted(name)} hold lists.")
+        rows = zip(*(self.whole(part).texts() for part in names), strict=True)
+        self._coded[name] = encode(map(without_padding, rows))
         return name
 
     def describe_columns(self) -> str:
@@ -141,7 +145,7 @@ class Table:
             )
         if matches:
             return matches[0]
-        if folded(name) in (FILE, FOLDER):
+        if folded(name) in _IMPLICIT:
             return folded(name)
         if name.isdecimal() and len(name) < 9 and 1 <= int(name) <= len(self.columns):
             return list(self.columns)[int(name) - 1]

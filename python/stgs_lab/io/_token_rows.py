@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -53,7 +53,11 @@ def join_rows(
     notes.decide(
         f"A row is a token, and a sentence is the rows of one {' and '.join(keys) or 'file'}."
     )
-    before = _sentence_numbers(table, keys)
+    if table.token_identity:
+        first = np.zeros(len(table.rows), np.bool_)
+        first[np.unique(_key_numbers(table, table.token_identity), return_index=True)[1]] = True
+        notes.drop("row|s for a selection's other views", table.keep(first))
+    before = _key_numbers(table, keys)
     # Ignored labels go first, so that a labelled silence counts as a pause.
     notes.drop("row|s with no label", table.keep(~table.coded(column).holds([""])))
     cells = table.coded(column)
@@ -66,19 +70,24 @@ def join_rows(
         symbols[label]  # Registers it, even if it is ignored.
     notes.drop("ignored token|s", table.keep(~cells.holds(ignored)))
     _check_keys_are_filled(table, keys)
-    numbers = _sentence_numbers(table, keys)
+    numbers = _key_numbers(table, keys)
     notes.drop("empty sentence|s", _distinct(before) - _distinct(numbers))
     if not len(table.rows):
         return [], table.rows
     if by:
-        numbers = _sentence_numbers(table, [*keys, *(table.find(name, "by") for name in by)])
+        numbers = _key_numbers(table, [*keys, *(table.find(name, "by") for name in by)])
     _doubt_reused_keys(table, numbers, keys, column, notes)
 
     start_column = _start_column(table, joining)
     starts = None if start_column is None else read_times(table, start_column)
-    order = _order(
-        table, numbers, starts if joining.order_by != ROW_ORDER else None, start_column, notes
-    )
+    order = np.argsort(numbers, kind="stable")
+    if starts is not None and joining.order_by != ROW_ORDER:
+        notes.decide(f"Tokens are in the order of {quoted(start_column)}.")
+        order = order if _is_in_order(starts, numbers, order) else np.lexsort((starts, numbers))
+    else:
+        notes.decide("Tokens are in row order.")
+        if joining.order_by is None:
+            _doubt_row_order(table, numbers, order, notes)
     opens = np.diff(numbers[order], prepend=-1) != 0
     if joining.pause is not None and starts is not None:
         opens |= _after_pause(table, joining, starts, order, opens, notes)
@@ -99,7 +108,7 @@ def join_rows(
     return [tokens[start:end] for start, end in pairwise(bounds.tolist())], order[bounds[:-1]]
 
 
-def _sentence_numbers(table: Table, keys: Sequence[str]) -> Indices:
+def _key_numbers(table: Table, keys: Sequence[str]) -> Indices:
     """A number per row, the same for rows that agree in all `keys`, growing by first appearance."""
     numbers = np.zeros(len(table.rows), np.intp)
     for index, key in enumerate(keys):
@@ -134,10 +143,11 @@ def _doubt_reused_keys(
     if runs == _distinct(numbers) or 2 * runs > len(numbers):
         return
     for other in table.columns:
-        if other not in (*keys, column):
+        head = list(islice(table.columns[other], 200))
+        if other not in (*keys, column) and 2 * len(set(head)) <= len(head):
             codes = table.coded(other).codes
             if not (np.diff(codes)[~opens[1:]]).any() and _distinct(
-                _sentence_numbers(table, [*keys, other])
+                _key_numbers(table, [*keys, other])
             ) > _distinct(numbers):
                 notes.doubt(
                     f"The same {listing(keys)} comes back with another {quoted(other)}, and those "
@@ -160,24 +170,19 @@ def _start_column(table: Table, joining: Joining) -> str | None:
     return candidates[0]
 
 
-def _order(
-    table: Table, numbers: Indices, starts: Numbers | None, start_column: str | None, notes: Notes
-) -> Indices:
-    order = np.argsort(numbers, kind="stable")
-    continues = np.diff(numbers[order]) == 0
-    if starts is not None:
-        notes.decide(f"Tokens are in the order of {quoted(start_column)}.")
-        is_sorted = (np.diff(starts[order])[continues] >= 0).all()
-        return order if is_sorted else np.lexsort((starts, numbers))
-    notes.decide("Tokens are in row order.")
-    for name in named(table.columns, STARTS)[:1] if not table.times else ():
+def _is_in_order(times: Numbers, numbers: Indices, order: Indices) -> bool:
+    times = times[order]
+    return not ((times[1:] < times[:-1]) & (np.diff(numbers[order]) == 0)).any()
+
+
+def _doubt_row_order(table: Table, numbers: Indices, order: Indices, notes: Notes) -> None:
+    for name in named(table.columns, STARTS | {"position", "order", "index"})[:1]:
         times = plain_numbers(table, name)
-        if times is not None and (times[order][1:] < times[order][:-1])[continues].any():
+        if times is not None and not _is_in_order(times, numbers, order):
             notes.doubt(
                 f"Rows are not in the order of {quoted(name)}. To sort them by it, pass "
                 f"{option('order_by', name)}."
             )
-    return order
 
 
 def _after_pause(

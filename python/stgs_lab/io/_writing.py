@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from pathlib import Path
 
 # Apostrophes before a trigger get one more, so that reading can always take exactly one away.
@@ -39,7 +40,7 @@ def write_csv(
 
 def _field(value: object) -> str:
     text = "" if value is None else str(value)
-    if isinstance(value, str) and _FORMULA.match(text) and not _NUMBER.fullmatch(text):
+    if not isinstance(value, Real) and _FORMULA.match(text) and not _NUMBER.fullmatch(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 

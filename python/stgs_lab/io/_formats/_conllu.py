@@ -6,8 +6,8 @@ from itertools import chain, compress
 
 import numpy as np
 
-from stgs_lab.io._cells import ArrayColumn, Cell, Indices, Mask
-from stgs_lab.io._formats._delimited import chunks
+from stgs_lab.io._cells import ArrayColumn, Cell, Indices
+from stgs_lab.io._formats._blocks import chunks
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
 from stgs_lab.io._table import Request, Table
@@ -36,26 +36,26 @@ class _Field:
 
 def read_conllu(source: Source, text: str, request: Request, notes: Notes) -> Table:
     blocks: list[str] = []
-    positions, openings = [np.empty(0, np.intp)], [np.empty(0, np.bool_)]
+    numbers_by_chunk = []
     first_line = 1
     for chunk in chunks(text):
         lines = chunk[:-1].split("\n")
-        is_word, opens = _classify(chunk)
-        for index in np.flatnonzero(~is_word).tolist():
+        numbers = _plain_word_numbers(chunk)
+        for index in np.flatnonzero(numbers < 0).tolist():
             if lines[index] and lines[index][0] != "#":
-                word = _careful_word(
-                    f"{source.name}, line {first_line + index}", lines[index], notes
-                )
-                if word:
-                    lines[index], is_word[index], opens[index] = word, True, word.startswith("1\t")
-        if is_word.any():
-            blocks.append("\t".join(compress(lines, is_word.tolist())))
-        positions.append(first_line + np.flatnonzero(is_word))
-        openings.append(opens[is_word])
+                place = f"{source.name}, line {first_line + index}"
+                if fields := _careful_word(place, lines[index], notes):
+                    lines[index], numbers[index] = "\t".join(fields), int(fields[0])
+        if (numbers >= 0).any():
+            blocks.append("\t".join(compress(lines, (numbers >= 0).tolist())))
+        numbers_by_chunk.append(numbers)
         first_line += len(lines)
 
-    # Word 1 opens a sentence. Blank lines are less reliable: editors add and remove them.
-    sentences: Indices = np.cumsum(np.concatenate(openings))
+    numbers = np.concatenate(numbers_by_chunk)
+    positions = np.flatnonzero(numbers >= 0) + 1
+    # Editors add and remove blank lines, so one counts only where the words' numbers jump too.
+    steps = np.diff(numbers[positions - 1], prepend=2**31)
+    sentences = np.cumsum((steps <= 0) | (steps > 1) & (np.diff(positions, prepend=0) > 1))
     columns = {name: _Field(blocks, index) for index, name in enumerate(_COLUMNS)}
     if request.column is None:
         notes.decide(f"The symbols are parts of speech. {option('column', 'form')} takes words.")
@@ -63,34 +63,36 @@ def read_conllu(source: Source, text: str, request: Request, notes: Notes) -> Ta
         source,
         "CoNLL-U",
         {**columns, "sentence": ArrayColumn(sentences)},
-        np.concatenate(positions),
+        positions,
         symbol_column="upos",
         sentence_by=("sentence",),
     )
 
 
-def _classify(chunk: str) -> tuple[Mask, Mask]:
-    """Which lines plainly are words, with an id below 100 and nine tabs, and which are word 1."""
+def _plain_word_numbers(chunk: str) -> Indices:
+    """For each line with a number below 100 and nine tabs, that number. For any other, -1."""
     data = np.frombuffer(chunk.encode("utf-8", "replace") + b"  ", np.uint8)
     ends = np.flatnonzero(data == _NEWLINE)
     starts = np.concatenate([[0], ends[:-1] + 1])
     tabs = np.diff(np.searchsorted(np.flatnonzero(data == _TAB), ends), prepend=0)
-    first, second, third = data[starts], data[starts + 1], data[starts + 2]
-    short_id = (first - _ZERO < 10) & ((second == _TAB) | (second - _ZERO < 10) & (third == _TAB))
-    return short_id & (tabs == 9), (first == _ZERO + 1) & (second == _TAB)
+    first, second = data[starts] - _ZERO, data[starts + 1] - _ZERO  # Below 10 for digits alone.
+    one_digit = (first < 10) & (data[starts + 1] == _TAB)
+    two_digits = (first < 10) & (second < 10) & (data[starts + 2] == _TAB)
+    numbers = np.where(one_digit, first, 10 * first + second).astype(np.intp)
+    return np.where((one_digit | two_digits) & (tabs == 9), numbers, -1)
 
 
-def _careful_word(place: str, line: str, notes: Notes) -> str | None:
-    """The line as ten tidy fields, or None if it is no word."""
+def _careful_word(place: str, line: str, notes: Notes) -> list[str] | None:
+    """The line's ten fields, or None if it is no word."""
     if not line.strip() or line.lstrip().startswith("#"):
         return None
     fields = [field.strip() for field in line.split("\t" if "\t" in line.strip() else None)]
     if _NOT_A_WORD.fullmatch(fields[0]):
         notes.drop("multiword or empty node|s")
         return None
-    if not fields[0].isdecimal() or len(fields) < 10 or any(fields[10:]):
+    if not re.fullmatch(r"\d{1,9}", fields[0]) or len(fields) < 10 or any(fields[10:]):
         raise ValueError(
             f"{place}: CoNLL-U has a word's number and nine more fields, divided by tabs, "
             f"but this line is {quoted(line)}."
         )
-    return "\t".join(fields[:10])
+    return fields[:10]

@@ -1,5 +1,6 @@
 """Chooses a file's format by its content first and its name second, and reads it."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -7,14 +8,15 @@ from stgs_lab._common.arguments import one_of
 from stgs_lab._common.progress import report_progress
 from stgs_lab.io._decoding import decode
 from stgs_lab.io._formats import (
-    _annotations,
     _arrays,
     _automata,
     _conllu,
     _delimited,
     _egg,
     _json,
+    _label_track,
     _lines,
+    _raven,
     _textgrid,
     _workbook,
 )
@@ -27,8 +29,8 @@ _TEXT_READERS: dict[str, Callable[[Source, str, Request, Notes], Table]] = {
     "lines": _lines.read_lines,
     "table": _delimited.read_delimited,
     "conllu": _conllu.read_conllu,
-    "audacity": _annotations.read_audacity,
-    "raven": _annotations.read_raven,
+    "audacity": _delimited.read_delimited,
+    "raven": _raven.read_raven,
     "textgrid": _textgrid.read_textgrid,
     "json": _json.read_json,
     "abbadingo": partial(_automata.read_automata, format="abbadingo"),
@@ -94,12 +96,14 @@ def _read(source: Source, request: Request, notes: Notes) -> Table | None:
     else:
         text = decode(source.name, data, request.encoding, notes)
         del data
-        if not text or text.isspace():
+        if re.fullmatch(r"[\s,;]*", text):
             return None
         format, why = _text_format(source, text, request)
         table = _TEXT_READERS[format](source, text, request, notes)
-    if table.format in ("table", "xlsx") and not request.format and _annotations.is_raven(table):
-        table, why = _annotations.as_raven(table, notes), "it has Raven's columns"
+    if table.format in ("table", "xlsx") and not request.format and _raven.is_raven(table):
+        table, why = _raven.as_raven(table), "it has Raven's columns"
+    elif table.format == _label_track.FORMAT and not request.format:
+        why = "rows hold two times and a label"
     notes.decide(f"The format is {table.format}: {why}.")
     return table
 
@@ -141,8 +145,6 @@ def _text_format(source: Source, text: str, request: Request) -> tuple[str, str]
         return "textgrid", "the first lines say so"
     if _conllu.looks_like_conllu(text):
         return "conllu", "lines hold a word's number and nine more fields"
-    if _annotations.looks_like_audacity(text) and not request.needs_columns:
-        return "audacity", "lines hold two times and a label"
     if by_suffix:
         return by_suffix, f"the name ends in {source.suffix}"
     if _json.looks_like_json(text):
@@ -151,8 +153,8 @@ def _text_format(source: Source, text: str, request: Request) -> tuple[str, str]
         return automata, "two counts come first, and each line states its length"
     if request.needs_columns or request.wanted not in ([], ["text"]):
         return "table", "columns were asked for"
-    if _delimited.looks_delimited(text, request):
-        return "table", "a header stands above rows of its width"
+    if why := _delimited.why_delimited(text, request):
+        return "table", why
     return "lines", "nothing marks it as another"
 
 

@@ -1,98 +1,75 @@
 """Rows of cells, from delimited text or a worksheet, become a table."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, compress, zip_longest
 
 import numpy as np
 
 from stgs_lab.io import _limits
 from stgs_lab.io._cells import Cell, PackedColumn, clean
-from stgs_lab.io._formats._header import SAMPLE_ROWS, Row, filled, find_header
+from stgs_lab.io._formats import _label_track
+from stgs_lab.io._formats._blocks import Block, Row, filled
+from stgs_lab.io._formats._furniture import data_blocks, is_units_row, without_total
+from stgs_lab.io._formats._header import SAMPLE_ROWS, find_header
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
 from stgs_lab.io._table import Request, Table, without_padding
 from stgs_lab.io._wording import option, quoted
-
-_UNIT = re.compile(r"[(\[][^\d,'\"]{1,15}[)\]]|[mµ]?s|sec|k?Hz|dB|[cm]m|deg|°|%|units?|-")
-_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|count)\b.{0,12}", re.IGNORECASE)
-
-
-@dataclass
-class Block:
-    """Some rows, and their numbers in the file. Rows of one width may come as one flat list."""
-
-    positions: Sequence[int]
-    ragged: Sequence[Row] = ()
-    flat: Sequence[str] = ()  # Each row is followed by one cell that marks its end.
-
-    def rows(self) -> Sequence[Row]:
-        if not self.flat:
-            return self.ragged
-        step = len(self.flat) // len(self.positions)
-        return [self.flat[start : start + step - 1] for start in range(0, len(self.flat), step)]
-
-    def columns(self) -> list[Sequence[str]]:
-        if not self.flat:
-            return list(zip_longest(*self.ragged, fillvalue=""))
-        step = len(self.flat) // len(self.positions)
-        return [self.flat[start::step] for start in range(step - 1)]
-
-    def width(self) -> int:
-        if not self.flat:
-            return max(map(len, self.ragged), default=0)
-        return len(self.flat) // len(self.positions) - 1
-
-    def only(self, keep: Sequence[bool]) -> "Block":
-        return Block(list(compress(self.positions, keep)), list(compress(self.rows(), keep)))
 
 
 class Grid:
     def __init__(self, source: Source, format: str, unit: str, notes: Notes) -> None:
         self._source, self._format, self._unit, self._notes = source, format, unit, notes
 
-    def read(self, blocks: Iterator[Block], request: Request) -> Table:
-        rows: list[Row] = []
-        positions: list[int] = []
-        for block in blocks:
-            rows += block.rows()
-            positions += block.positions
-            if len(rows) >= SAMPLE_ROWS and any(map(filled, block.rows())):
-                break
-        start = next((index for index, row in enumerate(rows) if filled(row)), 0)
-        rows, positions = rows[start:], positions[start:]
+    def read(self, blocks: Iterator[Block], request: Request, *, row_names: bool = False) -> Table:
+        """`row_names` allows for R's first column, which has no cell in the header."""
+        rows, positions = _first_rows(blocks)
+
+        def body(start: int) -> Iterator[Block]:
+            return chain([Block(positions[start:], rows[start:])], blocks)
+
+        def drop_titles(end: int) -> None:
+            self._notes.drop("title row|s", sum(filled(row) > 0 for row in rows[:end]))
+
+        start = (
+            None if request.needs_columns or request.header else _label_track.first_timed_row(rows)
+        )
+        if start is not None or request.format == "audacity":
+            drop_titles(start or 0)
+            return self._timed_labels(body(start or 0))
         header = find_header(self._source.name, rows[:SAMPLE_ROWS], request)
         if header is None:
             self._notes.decide("There is no header: the first row is like the rest.")
-            body = chain([Block(positions, rows)], blocks)
             if request.wanted or request.needs_columns:
-                return self.named_columns([], body, open_ended=True)
-            return self._sequence_per_row("1", body)
+                return self._named_columns([], body(0), open_ended=True)
+            return self._sequence_per_row("1", body(0))
 
         self._notes.decide(
             f"The header is {self._unit} {positions[header.index]}: {header.reason}."
         )
-        self._notes.drop(
-            "row|s above the header", sum(filled(row) > 0 for row in rows[: header.index])
-        )
-        names = [clean(cell) for cell in rows[header.index]]
-        rows, positions = rows[header.index + 1 :], positions[header.index + 1 :]
-        if _is_units_row(rows):
+        drop_titles(header.index)
+        names, start = [clean(cell) for cell in rows[header.index]], header.index + 1
+        if start < len(rows) and is_units_row(rows[start], rows[start + 1 : SAMPLE_ROWS]):
             self._notes.drop("row|s of units")
-            rows, positions = rows[1:], positions[1:]
-        body = chain([Block(positions, rows)], blocks)
-        if filled(names) == 1 and names[0] and any(filled(row) > 1 for row in rows):
-            return self._sequence_per_row(names[0], body)
-        if _has_row_names(names, rows):
+            start += 1
+        sample = [row for row in rows[start:SAMPLE_ROWS] if filled(row)]
+        if row_names and _has_row_names(names, sample):
             names.insert(0, "")
-        table = self.named_columns(names, body, open_ended=self._unit == "row")
+        if filled(names) == 1 and names[0] and any(filled(row) > 1 for row in sample):
+            return self._sequence_per_row(names[0], body(start))
+        table = self._named_columns(names, body(start), open_ended=self._unit == "row")
         if not header.by_name:
             table.hint = f"If that row is data, pass {option('header', False)}."
         return table
 
-    def named_columns(
+    def _timed_labels(self, blocks: Iterator[Block]) -> Table:
+        table = self._named_columns(_label_track.COLUMNS, _label_track.without_frequencies(blocks))
+        table.format, table.decimal_comma = _label_track.FORMAT, True
+        table.symbol_column, table.sentence_by, table.times = "label", (), ("start", "end")
+        return table
+
+    def _named_columns(
         self, names: Sequence[str], blocks: Iterable[Block], *, open_ended: bool = False
     ) -> Table:
         """`open_ended` lets rows run past the last name."""
@@ -100,7 +77,7 @@ class Grid:
         in_use = [bool(name) for name in names]
         positions = [np.empty(0, np.intp)]
         size = 0
-        for block in self._without_total(self._data_blocks(names, blocks)):
+        for block in without_total(data_blocks(names, blocks, self._notes), self._notes):
             width = max(block.width(), len(columns))
             _limits.enforce(self._source.name, width, _limits.COLUMNS, "columns")
             cells = width * (size + len(block.positions))
@@ -131,50 +108,12 @@ class Grid:
             unnamed=frozenset(unnamed),
         )
 
-    def _data_blocks(self, names: Sequence[str], blocks: Iterable[Block]) -> Iterator[Block]:
-        """Without blank rows, nor the header again, which joining files leaves behind."""
-        header = without_padding(names)
-        for block in blocks:
-            if block.flat:
-                firsts = set(map(str.strip, block.flat[:: block.width() + 1]))
-            else:
-                firsts = {row[0].strip() if row else "" for row in block.ragged}
-            if "" in firsts or (header and header[0] in firsts):
-                texts = ["".join(row).replace(" ", "").strip() for row in block.rows()]
-                again = "".join(header).replace(" ", "") if filled(header) > 1 else ""
-                self._notes.drop("repeated header|s", texts.count(again) if again else 0)
-                keep = [text not in ("", again) for text in texts]
-                block = block if all(keep) else block.only(keep)
-            if block.positions:
-                yield block
-
-    def _without_total(self, blocks: Iterator[Block]) -> Iterator[Block]:
-        last = next(blocks, None)
-        if last is None:
-            return
-        for block in blocks:
-            yield last
-            last = block
-        *above, bottom = last.rows()
-        label, *rest = filter(None, map(str.strip, bottom))
-        is_total = (
-            above
-            and _TOTAL.fullmatch(label)
-            and all(re.fullmatch(r"[-\d.,\s]+|=.*", cell) for cell in rest)
-            and filled(bottom) < filled(above[-1]) + (label.lower() == "total" and bool(rest))
-            and not any(label in row for row in above)
-        )
-        if is_total:
-            self._notes.drop("row|s of totals")
-            last = last.only([True] * len(above) + [False])
-        yield last
-
     def _sequence_per_row(self, name: str, blocks: Iterable[Block]) -> Table:
         """Each cell is a symbol, unless no row has a second one."""
         positions: list[int] = []
         rows: list[tuple[str, ...]] = []
         shared: dict[str, str] = {}  # One string per label, not one per cell.
-        for block in self._data_blocks((), blocks):
+        for block in data_blocks((), blocks, self._notes):
             positions += block.positions
             rows += (
                 tuple(map(shared.setdefault, row, row))
@@ -217,34 +156,32 @@ class Grid:
         )
 
 
-def _as_array(positions: Sequence[int]) -> np.typing.NDArray[np.intp]:
-    if isinstance(positions, range):
-        return np.arange(positions.start, positions.stop)
-    return np.array(positions, np.intp)
+def _first_rows(blocks: Iterator[Block]) -> tuple[list[Row], list[int]]:
+    """Enough whole blocks to judge the layout by, from the first row that is not blank."""
+    rows: list[Row] = []
+    positions: list[int] = []
+    for block in blocks:
+        more = block.rows()
+        start = 0 if rows else next((i for i, row in enumerate(more) if filled(row)), len(more))
+        rows += more[start:]
+        positions += block.positions[start:]
+        if len(rows) >= SAMPLE_ROWS:
+            break
+    return rows, positions
 
 
-def _is_units_row(rows: Sequence[Row]) -> bool:
-    cells = [cell.strip() for cell in rows[0] if cell.strip()] if len(rows) > 1 else []
-    below = {cell.strip() for row in rows[1:SAMPLE_ROWS] for cell in row}
-    return (
-        bool(cells)
-        and all(_UNIT.fullmatch(cell) and cell not in below for cell in cells)
-        and any(
-            unit.strip() and re.fullmatch(r"[-\d.,:]+", value.strip())
-            for unit, value in zip(rows[0], rows[1], strict=False)
-        )
-    )
-
-
-def _has_row_names(names: Sequence[str], rows: Sequence[Row]) -> bool:
-    """R's write.table numbers the rows in a column that has no cell in the header."""
-    rows = [row for row in rows[:SAMPLE_ROWS] if filled(row)]
+def _has_row_names(names: Row, rows: Sequence[Row]) -> bool:
     return (
         all(len(row) == len(names) + 1 and row[0].isdecimal() for row in rows)
         and any(row[-1].strip() for row in rows)
         and len({row[0] for row in rows}) == len(rows)
-        and not any(names[0].lower().endswith(end) for end in ("id", "index", "no", "number"))
     )
+
+
+def _as_array(positions: Sequence[int]) -> np.typing.NDArray[np.intp]:
+    if isinstance(positions, range):
+        return np.arange(positions.start, positions.stop)
+    return np.array(positions, np.intp)
 
 
 def _distinct_names(names: Sequence[str], has_header: bool) -> list[str]:

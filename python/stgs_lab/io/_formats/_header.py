@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from stgs_lab.io._formats._blocks import Row, filled
 from stgs_lab.io._names import folded, is_known, numbered_families
 from stgs_lab.io._numbers import is_number
 from stgs_lab.io._table import Request, without_padding
 from stgs_lab.io._wording import option, quoted
-
-Row = Sequence[str]
 
 SAMPLE_ROWS = 300
 _MOST_TITLE_ROWS = 40
@@ -21,10 +20,6 @@ class Header:
     index: int
     reason: str
     by_name: bool = True  # False where only its unlikeness to the data speaks for it.
-
-
-def filled(row: Row) -> int:
-    return sum(map(bool, map(str.strip, row)))
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -48,24 +43,36 @@ def find_header(name: str, rows: Sequence[Row], request: Request) -> Header | No
     if request.header is False or not top:
         return None
     width = usual_width(rows)
-    # A header may lack a cell, above the row names of R or pandas.
-    full = [index for index in top if filled(rows[index]) >= max(min(width, 2), width - 1)]
+    full = [index for index in top if _is_full(rows[index], rows[index + 1 :], width)]
     best = max(top, key=lambda index: (wanted_in(rows[index], request), index in full))
     if wanted_in(rows[best], request) and (best in full or not _header_below(rows, full, best)):
         return Header(best, "it has the columns that were asked for")
 
-    uses = Counter(cell.strip() for row in rows for cell in row)
-    known = {index: _known_names(rows[index], uses) for index in _reach(rows, top, full)}
-    best = max(known, key=lambda index: (known[index] > 0 and index in full, known[index]))
+    uses = _rows_with(rows)
+    after_gap = next((index for index in top[1:] if index - 1 not in top), None)
+    first = next((index for index in full if not rows[index][0].startswith("#")), top[0])
+    # Above a header there may be titles, one row of group names, or details and then a gap.
+    reach = [index for index in top if index <= first + 1 or index == after_gap]
+    known = {index: _known_names(rows[index], rows, uses) for index in reach}
+    best = max(known, key=lambda i: (known[i] > 0 and i in full, known[i], i == after_gap))
     if known[best] and (best in full or not _header_below(rows, full, best)):
         return Header(best, "it has familiar column names")
 
-    first = next((index for index in full if not rows[index][0].startswith("#")), top[0])
     if request.header:
         return Header(first, f"{option('header', True)} says that there is one")
-    if _is_unlike_data(name, rows[first], rows[first + 1 :], uses):
-        return Header(first, "it is unlike the rows below", by_name=False)
-    return None
+    row, body = rows[first], [row for row in rows[first + 1 :] if filled(row)]
+    if not _is_unlike_data(name, row, body, uses):
+        return None
+    # A wrong guess shows when the caller must pick among the names, but not under positions.
+    by_position = request.wanted and not any(map(str.isalpha, "".join(request.wanted)))
+    if by_position and not _heads_row_names(row, body) and not _heads_numbers(row, body):
+        raise _undecidable(name, ", ".join(row))
+    return Header(first, "it is unlike the rows below", by_name=False)
+
+
+def _heads_numbers(row: Row, body: Sequence[Row]) -> bool:
+    columns = zip(row, *body, strict=False)
+    return any(name.strip() and all(map(is_number, values)) for name, *values in columns)
 
 
 def _header_below(rows: Sequence[Row], full: list[int], title: int) -> bool:
@@ -73,45 +80,61 @@ def _header_below(rows: Sequence[Row], full: list[int], title: int) -> bool:
     below = next((index for index in full if index > title), None)
     if below is None:
         return False
-    uses = Counter(cell.strip() for row in rows[below:] for cell in row)
-    return _could_be_names(rows[below], uses)
+    return _could_be_names(rows[below], _rows_with(rows[below:]))
 
 
-def _reach(rows: Sequence[Row], top: list[int], full: list[int]) -> list[int]:
-    """The rows that have only titles, export details or group names above them."""
-    after_gap = next((index for index in top[1:] if index - 1 not in top), 0)
-    first_full = next((index for index in full if not rows[index][0].startswith("#")), top[-1])
-    return [index for index in top if index <= first_full + 1 or index == after_gap]
+def _is_full(row: Row, below: Sequence[Row], width: int) -> bool:
+    """Wider than a title. A header may lack one cell, above the row names of R or pandas."""
+    return filled(row) >= max(min(width, 2), width - 1) or _heads_row_names(row, below)
 
 
-def _known_names(row: Row, uses: Counter[str]) -> int:
-    cells = [cell.strip() for cell in row[:200]]
-    if any(is_number(cell) for cell in cells) and not numbered_families(cells):
+def _heads_row_names(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a blank or a missing first cell stands above 0, 1, 2 or 1, 2, 3."""
+    body = [other for other in below[:20] if filled(other)]
+    numbers = [other[0].strip() for other in body]
+    counts_up = any(numbers == list(map(str, range(n, n + len(body)))) for n in (0, 1))
+    named = filled(row) == len(row) - (not row[0].strip())
+    return len(body) > 1 and counts_up and named and filled(row) + 1 == max(map(len, body))
+
+
+def _rows_with(rows: Sequence[Row]) -> Counter[str]:
+    """In how many rows each value occurs."""
+    return Counter(cell for row in rows for cell in set(map(str.strip, row)))
+
+
+def _known_names(row: Row, rows: Sequence[Row], uses: Counter[str]) -> int:
+    cells = [cell.strip() for cell in row[:200] if cell.strip()]
+    numbers = [cell for cell in cells if cell[0].isdigit()]
+    if numbers and numbers[:2] not in (["0", "1"], ["1", "2"]):
         return 0
-    # A name that comes back in most rows, such as "call", is a label. A header comes back seldom.
-    repeats = min(uses[cell] for cell in cells if cell) if any(cells) else 0
-    return sum(is_known(cell) and uses[cell] == repeats and _seldom(cell, uses) for cell in cells)
-
-
-def _seldom(cell: str, uses: Counter[str]) -> bool:
-    return uses[cell] == 1 or uses[cell] * 20 <= uses.total()
+    # A name that comes back, such as "call", is a label, unless the whole header comes back.
+    copies = sum(other == row for other in rows)
+    allowed = copies if len(set(cells)) == len(cells) > 1 and 2 * copies < len(rows) else 1
+    names = [cell for cell in cells if uses[cell] <= allowed]
+    return sum(map(is_known, [*names, *numbered_families(names)]))
 
 
 def _could_be_names(row: Row, uses: Counter[str]) -> bool:
-    return all(uses[cell] == 1 and not is_number(cell) for cell in map(str.strip, row) if cell)
+    cells = filter(None, map(str.strip, row))
+    return all(uses[cell] == 1 and not re.match(r"[-+\[(]?\.?\d", cell) for cell in cells)
 
 
 def _is_unlike_data(name: str, row: Row, body: Sequence[Row], uses: Counter[str]) -> bool:
     cells = [cell.strip() for cell in without_padding(row)]
     if not any(map(filled, body)):
         return False
+    if _heads_row_names(row, body):
+        return True
     if filled(cells) == 1 and usual_width(body) == 1:
-        if _shares_symbols(cells[-1], body):
+        is_from_pandas = (
+            cells == ["0"] and uses["0"] == 1 and min(map(len, uses.keys() - {"0", ""})) > 1
+        )
+        if _shares_symbols(cells[-1], body) and not is_from_pandas:
             return False
         raise _undecidable(name, cells[-1])
     numbers = [cell for cell in cells if cell]
     if numbers == [str(position) for position in range(len(numbers))]:  # As pandas names columns.
-        if not cells[0] or all(uses[cell] == 1 for cell in cells):
+        if all(uses[cell] == 1 for cell in cells):
             return True
         if len(cells) > 2 and len(cells) == max(len(without_padding(other)) for other in body):
             raise _undecidable(name, ",".join(cells))

@@ -26,7 +26,8 @@ _COLUMN_NAMES = SEQUENCES | MESSAGES | MEANINGS | TOKENS
 
 def looks_like_json(text: str) -> bool:
     """Brackets alone may be sentences, as in a Dyck language, so a string or number must follow."""
-    return _OPENING.match(text[:1000]) is not None
+    head = text[:1000]
+    return _OPENING.match(head) is not None and ("," in head or '"' in head)
 
 
 def read_json(source: Source, text: str, request: Request, notes: Notes) -> Table:
@@ -176,7 +177,7 @@ class _Field:
     def _text(self, value: Any, number: int) -> str:
         if isinstance(value, list | dict):
             raise ValueError(
-                f"{self._name}, record {number}: {'.'.join(self._path)} holds {quoted(value)} "
+                f"{self._name}, record {number}: {quoted('.'.join(self._path))} holds {quoted(value)} "
                 "where a symbol or a plain value should be."
             )
         return value if isinstance(value, str) else "" if value is None else json.dumps(value)

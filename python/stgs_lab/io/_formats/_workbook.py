@@ -12,8 +12,9 @@ from typing import Any
 from stgs_lab._common.progress import report_progress
 from stgs_lab.io import _limits
 from stgs_lab.io._decoding import without_invisible
-from stgs_lab.io._formats._grid import Block, Grid
-from stgs_lab.io._formats._header import Row, filled, usual_width, wanted_in
+from stgs_lab.io._formats._blocks import Block, Row, filled
+from stgs_lab.io._formats._grid import Grid
+from stgs_lab.io._formats._header import usual_width, wanted_in
 from stgs_lab.io._names import MESSAGES, SEQUENCES, TOKENS, folded, named
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
@@ -87,7 +88,8 @@ class _Book:
         except MemoryError:
             raise
         except Exception as error:  # openpyxl passes on whatever its parsers raise.
-            raise ValueError(f"{self._source.name} is not a readable workbook: {error}.") from None
+            cause = quoted(str(error.__cause__ or error))
+            raise ValueError(f"{self._source.name} is not a readable workbook: {cause}.") from None
 
 
 def _text(cell: Any, result: Any, notes: Notes) -> str:

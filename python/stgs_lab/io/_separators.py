@@ -1,0 +1,173 @@
+"""Which separator a file uses between symbols, and when that cannot be told."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from stgs_lab.io._cells import ArrayColumn, Cell
+from stgs_lab.io._notes import Notes
+from stgs_lab.io._printed_lists import are_printed_lists
+from stgs_lab.io._runs import is_run_table
+from stgs_lab.io._splitting import (
+    CHARACTERS,
+    LISTS,
+    MARKS,
+    PRINTED_LISTS,
+    SPACES,
+    Splitter,
+    named_splitter,
+)
+from stgs_lab.io._table import Table
+from stgs_lab.io._wording import option, quoted
+
+_SAMPLE_CELLS = 5000
+_SAMPLE_CHARACTERS = 2000
+_JOINERS = ("->", "-", ">", "_", "/")
+
+
+def choose_splitter(
+    columns: Sequence[tuple[Table, str]], separator: str | None, notes: Notes, *, words: bool
+) -> Splitter:
+    """One way for all the files. `words` says that a hyphen may be a letter of an invented word."""
+    if separator is not None:
+        splitter, why = named_splitter(separator), f"{option('separator')} says so"
+    elif all(is_run_table(table) for table, _ in columns):
+        splitter, why = SPACES, "this is the table of a training run"
+    elif all(_is_numeric_array(table.columns.get(name)) for table, name in columns):
+        splitter, why = LISTS, "each number of the array is a symbol"
+    else:
+        try:
+            # Rows that are filtered out still show the convention, unless they follow another.
+            splitter, why = _guess(_sample([t.whole(name).values for t, name in columns]), words)
+        except _AmbiguousError:
+            try:
+                splitter, why = _guess(
+                    _sample([t.coded(name).used() for t, name in columns]), words
+                )
+            except _AmbiguousError as doubt:
+                raise doubt.explained(columns) from None
+    notes.decide(
+        f"Sequences are {splitter.description}: {why}.".replace("are a symbol", "have a symbol")
+    )
+    return splitter
+
+
+def _is_numeric_array(column: object) -> bool:
+    return isinstance(column, ArrayColumn) and column.array.dtype.kind in "biuf"
+
+
+class _AmbiguousError(Exception):
+    def __init__(self, cell: str, *separators: str) -> None:
+        self.cell, self.separators = cell, separators
+
+    def explained(self, columns: Sequence[tuple[Table, str]]) -> ValueError:
+        place = columns[0][0].source.name
+        for table, name in columns:
+            if (found := table.coded(name).holds([self.cell])).any():
+                place = table.place(int(found.argmax()))
+                break
+        choices = " or ".join(option("separator", separator) for separator in self.separators)
+        other = f", or {option('column')} if these are columns" if "tab" in self.separators else ""
+        return ValueError(
+            f"{place}: {quoted(self.cell)} can be divided into symbols in more than one way. "
+            f"Pass {choices}{other}."
+        )
+
+
+def _sample(columns: Sequence[list[Cell]]) -> list[str]:
+    """Cells from all over the input, and among them some with a space if there are any."""
+    texts = [cell for cells in columns for cell in cells if cell and isinstance(cell, str)]
+    step = len(texts) // _SAMPLE_CELLS + 1
+    sample = texts[::step]
+    if step > 1 and not any(" " in text for text in sample):
+        sample += [text for text in texts if " " in text][:10]
+    return sample
+
+
+def _guess(cells: list[str], words: bool) -> tuple[Splitter, str]:
+    if not cells:
+        return LISTS, "the file divides them itself"
+    if are_printed_lists(cells[:200]):
+        return PRINTED_LISTS, "each is written as Python, NumPy or R prints a list"
+    cells = [cell[:_SAMPLE_CHARACTERS] for cell in cells]
+    if marked := _guess_mark(cells):
+        return marked
+    spaced = [cell for cell in cells if len(cell.split(None, 1)) > 1]
+    if spaced:
+        _check_unspaced_are_symbols(cells, spaced)
+        return SPACES, "spaces stand between the symbols"
+    for joiner in _JOINERS:
+        parts = [cell.split(joiner) for cell in cells]
+        if 2 * sum(len(part) > 1 for part in parts) <= len(cells):
+            continue
+        if all(len(symbol) == 1 or symbol.isdecimal() for part in parts for symbol in part):
+            return named_splitter(joiner), "it stands between all the symbols"
+        if not words and sum(map(len, parts)) >= 3 * len(cells):
+            raise _AmbiguousError(max(cells, key=lambda cell: joiner in cell), joiner, "characters")
+    if _may_be_one_number_each(cells):
+        raise _AmbiguousError(max(cells, key=len), "characters", "none")
+    return CHARACTERS, "no separator stands between them"
+
+
+def _guess_mark(cells: list[str]) -> tuple[Splitter, str] | None:
+    text = "\n".join(cells)
+    counts = {mark: text.count(mark) for mark in MARKS}
+    mark = max(counts, key=counts.__getitem__)
+    if not counts[mark]:
+        return None
+    escaped, name = re.escape(mark), MARKS[mark].removesuffix("s").replace("bar", "|")
+    other_gaps = len(re.findall(rf"[^\s{escaped}][^\S\n{escaped}]+(?=[^\s{escaped}])", text))
+    example = max(cells, key=lambda cell: (mark in cell, " " in cell))
+    if not other_gaps:
+        pieces = {piece.strip() for cell in cells if mark in cell for piece in cell.split(mark)}
+        unmarked = [cell for cell in cells if mark not in cell and cell not in pieces]
+        if 2 * len(unmarked) > len(cells):
+            raise _AmbiguousError(example, name, "characters")
+        return named_splitter(mark), "they stand between the symbols"
+    # Both occur. Labels may hold spaces ("long call"), or the mark may be a symbol or punctuation.
+    if mark == "\t":
+        first_fields = Counter(cell.partition(mark)[0] for cell in cells if mark in cell)
+        if 2 * first_fields.total() <= len(cells) and other_gaps > counts[mark]:
+            return None
+    elif (2 * text.count(f" {mark}") > counts[mark] and other_gaps > counts[mark]) or (
+        other_gaps >= 4 * counts[mark] and not _is_in_every_cell(mark, cells)
+    ):
+        return None
+    if other_gaps < counts[mark] and not _is_in_every_cell(mark, cells):
+        pieces = {piece.strip() for cell in cells for piece in cell.split(mark)}
+        if not any(" " in piece and set(piece.split()) <= pieces for piece in pieces):
+            return named_splitter(mark), "they outnumber the spaces, which are inside labels"
+    raise _AmbiguousError(example, name, "space")
+
+
+def _is_in_every_cell(mark: str, cells: list[str]) -> bool:
+    """Exactly once, as between a name and its sequence."""
+    return len(cells) > 1 and all(cell.count(mark) == 1 for cell in cells)
+
+
+def _check_unspaced_are_symbols(cells: list[str], spaced: list[str]) -> None:
+    """A cell with no space must be one symbol, and not a whole sentence of characters."""
+    vocabulary = {symbol for cell in spaced for symbol in cell.split()}
+    longest = max(map(len, vocabulary))
+    strangers = [cell for cell in set(cells) - set(spaced) - vocabulary if len(cell) > 1]
+    if all(symbol.isdecimal() for symbol in vocabulary):
+        doubtful = any(cell.isdecimal() and len(cell) > longest + 1 for cell in strangers)
+        doubtful |= longest > 3 and len(strangers) > len(spaced)
+    elif longest == 1:
+        doubtful = any(set(cell) <= vocabulary for cell in strangers) or len(strangers) > len(
+            spaced
+        )
+    else:
+        doubtful = len(strangers) > len(spaced)
+    if doubtful:
+        odd_one = spaced[0] if len(spaced) < len(strangers) else max(sorted(strangers), key=len)
+        raise _AmbiguousError(odd_one, "space", "characters")
+
+
+def _may_be_one_number_each(cells: list[str]) -> bool:
+    """As 7, 12 and 85 may be. Strings of digits are longer, of one length, or use few digits."""
+    return (
+        all(re.fullmatch(r"0|-?[1-9]\d{0,2}", cell) for cell in cells)
+        and len(set(map(len, cells))) > 1
+        and len(set("".join(cells))) > 6
+    ) or all(re.fullmatch(r"-?\d+\.\d+(e[+-]?\d+)?", cell, re.IGNORECASE) for cell in cells)

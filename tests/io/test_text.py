@@ -1,0 +1,147 @@
+"""Lines of text, and how sequences divide into symbols."""
+
+import pytest
+
+from stgs_lab.io import read_corpus
+
+CLEAN = (("Hok-oo", "Krak"), ("Boom",), ("Krak", "Krak", "Boom"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hok-oo Krak\nBoom\nKrak Krak Boom\n",
+        "  Hok-oo   Krak \n\n Boom\n \nKrak\u00a0Krak Boom",
+        "Hok-oo,Krak\nBoom\nKrak,Krak,Boom\n",
+        "Hok-oo, Krak,\nBoom,\nKrak , Krak,Boom,\n",
+        "Hok-oo;Krak\nBoom\nKrak;Krak;Boom\n",
+        "Hok-oo | Krak\nBoom\nKrak | Krak | Boom\n",
+        "Hok-oo\tKrak\t\nBoom\t\t\nKrak\tKrak\tBoom\n",
+        "['Hok-oo', 'Krak']\n['Boom']\n['Krak', 'Krak', 'Boom']\n",
+        "['Hok-oo' 'Krak']\n['Boom']\n['Krak' 'Krak' 'Boom']\n",
+        "('Hok-oo', 'Krak')\n('Boom',)\n('Krak', 'Krak', 'Boom')\n",
+        '["Hok-oo", "Krak"]\n["Boom"]\n["Krak", "Krak", "Boom"]\n',
+        "[Hok-oo, Krak]\n[Boom]\n[Krak, Krak, Boom]\n",
+        'c("Hok-oo", "Krak")\nBoom\nc("Krak", "Krak", "Boom")\n',
+        '"Hok-oo Krak"\n"Boom"\n"Krak Krak Boom"\n',
+        '"x"\n"1" "Hok-oo Krak"\n"2" "Boom"\n"3" "Krak Krak Boom"\n',
+        "# Alarm calls, 2024\n# one per line\nHok-oo Krak\nBoom\nKrak Krak Boom\n",
+        "sequence\nHok-oo Krak\nBoom\nKrak Krak Boom\n",
+        "```\nHok-oo Krak\nBoom\nKrak Krak Boom\n```\n",
+        "Hok-oo Krak\n\ufeffBoom\u200b\nKrak Krak Boom\n\x1a",
+        "monkey\tsequence\nm1\tHok-oo Krak\nm1\tBoom\nm2\tKrak Krak Boom\n",
+    ],
+)
+def test_ways_to_write_one_corpus(save, text):
+    assert read_corpus(save("calls.txt", text)).sentences == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("abc\nBb\n", ["a b c", "B b"]),
+        ("0110\n007\n", ["0 1 1 0", "0 0 7"]),
+        ("NA nan 007 7\n1.0 1 None\n", ["NA nan 007 7", "1.0 1 None"]),
+        ("1 2 3\n12\n", ["1 2 3", "12"]),
+        ("A-B-C\nB-A\nC\n", ["A B C", "B A", "C"]),
+        ("1_12_3\n12_1\n", ["1 12 3", "12 1"]),
+        ("ha-ia\nswa\n", ["h a - i a", "s w a"]),
+        ("[[]]\n[]\n", ["[ [ ] ]", "[ ]"]),
+        ("(())\n()()\n", ["( ( ) )", "( ) ( )"]),
+        ("( a b )\n( ( a ) )\n", ["( a b )", "( ( a ) )"]),
+        ("[ 1 ]\n[ [ 1 ] 2 ]\n", ["[ 1 ]", "[ [ 1 ] 2 ]"]),
+        ("# a\na # b\n", ["# a", "a # b"]),
+        ("[1 2 3]\n[ 4 10  2]\n", ["1 2 3", "4 10 2"]),
+        ("tensor([1, 2], device='cuda:0')\ntensor([3])\n", ["1 2", "3"]),
+        ("[np.int64(1), np.int64(2)]\n[np.int64(3)]\n", ["1 2", "3"]),
+        ("yes , he did\nhe left\n", ["yes , he did", "he left"]),
+        (
+            "Well, he did go home.\nShe left too soon.\n",
+            ["Well, he did go home.", "She left too soon."],
+        ),
+        ('he said " no "\n" yes\n', ['he said " no "', '" yes']),
+        ("1\t2\t3\n2\t3\t1\n", ["1 2 3", "2 3 1"]),
+        ("2 1\n2 7 7\n2 1 5\n2 3 3\n", ["2 1", "2 7 7", "2 1 5", "2 3 3"]),
+        (
+            "call song call\nsong call song\ncall call song\n",
+            ["call song call", "song call song", "call call song"],
+        ),
+        ("a b\u2028c\x85d\nb\n", ["a b c d", "b"]),
+    ],
+)
+def test_labels_are_what_was_written(save, text, sentences):
+    expected = tuple(tuple(sentence.split()) for sentence in sentences)
+    assert read_corpus(save("corpus.txt", text)).sentences == expected
+
+
+def test_commas_divide_labels_that_hold_spaces(save):
+    path = save("calls.txt", "long call, trill, chip\ntrill, long call, chip, chip\n")
+    assert read_corpus(path).alphabet == ("chip", "long call", "trill")
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "separator", "first"),
+    [
+        ("abab\nab ba\naabb\nbbaa\n", "line 2", "characters", ("a", "b", "a", "b")),
+        ("a b\nb a a\nabba\n", "line 3", "space", ("a", "b")),
+        ("ka-po-ti\npo-ti-ka-ka\n", "line 1", "-", ("ka", "po", "ti")),
+        ("12\n70\n845\n", "line 3", "none", ("12",)),
+        ("s1\ta b a\ns2\tb a\n", "line 1", "tab", ("s1", "a b a")),
+        ("s1,a b a b a b\ns2,b a b a b\n", "line 1", "comma", ("s1", "a b a b a b")),
+        ("a,b,a\nb,a,b\na b\n", "line", "comma", ("a", "b", "a")),
+    ],
+)
+def test_ambiguity_names_the_line_and_the_option(save, text, place, separator, first):
+    with pytest.raises(ValueError, match=rf"corpus.txt, {place}.*separator='{separator}'"):
+        read_corpus(save("corpus.txt", text))
+    assert read_corpus("corpus.txt", separator=separator).sentences[0] == first
+
+
+@pytest.mark.parametrize(
+    ("separator", "text"),
+    [
+        ("::", "a::b"),
+        ("tab", "a\tb"),
+        ("\\t", "a\tb"),
+        ("", "ab"),
+        ("chars", "ab"),
+        ("s", "asb"),
+        (" ", "a  b"),
+    ],
+)
+def test_named_separators(save, separator, text):
+    assert read_corpus(save("one.txt", text), separator=separator).sentences == (("a", "b"),)
+
+
+def test_by_characters_a_space_is_a_symbol_that_can_be_ignored(save):
+    path = save("words.txt", " a  b \n")
+    assert read_corpus(path, separator="characters").sentences == (("a", " ", "b"),)
+    assert read_corpus(path, separator="characters", ignore=" ").sentences == (("a", "b"),)
+
+
+def test_blanks_and_comments_are_counted(save):
+    corpus = read_corpus(save("gaps.txt", "# note\na,,b\n\nb,a\n"))
+    assert corpus.sentences == (("a", "b"), ("b", "a"))
+    assert corpus.dropped == {"comment lines": 1, "blank symbols": 1, "blank lines": 1}
+    assert corpus.summary.endswith("left out 1 comment line, 1 blank line, 1 blank symbol.")
+
+
+def test_a_list_that_numpy_abridged_is_refused(save):
+    with pytest.raises(ValueError, match=r"line 2: .* cut short"):
+        read_corpus(save("long.txt", "[1 2]\n[1 2 3 ... 7 8 9]\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("a\nb\na\nb\n", "one symbol each"),
+        ("s1 a b\ns2 b a\ns3 a a\ns4 b\n", "starts with a symbol of its own"),
+        ("1 2 0\n1 0 0\n2 2 1\n2 0 0\n", "eos='0'"),
+        ("Bird 12, recorded in May\nabab\nabb\nab\naab\n", None),
+        ("Alarm calls of group two\n\n" + "Hok Krak\nKrak Boom Hok\n" * 5, "title"),
+        ("Boom\nHok\nHok\n\nKrak\nHok\n\nBoom\nBoom\nKrak\n\nHok\nKrak\n", None),
+    ],
+)
+def test_likely_misreadings_are_not_silent(save, text, warning):
+    with pytest.warns(UserWarning, match=warning) if warning else pytest.raises(ValueError):
+        read_corpus(save("corpus.txt", text))

@@ -1,0 +1,67 @@
+from collections import Counter
+
+import pytest
+
+from stgs_lab.io import read_corpus
+
+
+def test_steps_apply_in_order_and_each_is_counted(save):
+    path = save("a.txt", "a _ a b 0 b\n_ _\nb\na b a b\n0 a\nb b a\n")
+    corpus = read_corpus(path, eos=0, ignore="_", collapse_repeats=True, min_length=2, max_length=3)
+    assert corpus.sentences == (("a", "b"), ("b", "a"))
+    assert corpus.counts == {"sentences": 2, "tokens": 4, "symbols": 2}
+    assert corpus.dropped == {
+        "tokens from the end symbol on": 4,
+        "ignored tokens": 3,
+        "repeated tokens": 2,
+        "empty sentences": 2,
+        "short sentences": 1,
+        "long sentences": 1,
+    }
+
+
+def test_a_sample_is_uniform_in_file_order_and_repeats_from_its_seed(save):
+    path = save("a.txt", "".join("a" * length + "\n" for length in range(1, 11)))
+    drawn = Counter()
+    for seed in range(200):
+        lengths = list(map(len, read_corpus(path, sample=3, seed=seed).sentences))
+        assert lengths == sorted(set(lengths)) and len(lengths) == 3
+        drawn.update(lengths)
+    standard_error = (200 * 0.3 * 0.7) ** 0.5
+    assert all(abs(drawn[length] - 60) < 4 * standard_error for length in range(1, 11))
+
+    fresh = read_corpus(path, sample=3)
+    seed = int(fresh.summary.partition("seed ")[2].split(")")[0])
+    assert read_corpus(path, sample=3, seed=seed).sentences == fresh.sentences
+    assert len(read_corpus(path, sample=99).sentences) == 10
+
+
+def test_ignoring_a_label_that_is_absent_warns(save):
+    with pytest.warns(UserWarning, match="do not occur: 'sil'"):
+        read_corpus(save("a.txt", "a SIL b\n"), ignore=["sil", "a"])
+
+
+def test_when_nothing_is_left_the_message_says_why(save):
+    with pytest.raises(ValueError, match=r"No sentence is left.*1 long sentence"):
+        read_corpus(save("a.txt", "a b\n"), max_length=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("sample", 0),
+        ("sample", 1.5),
+        ("max_length", 0),
+        ("pause", float("nan")),
+        ("seed", -1),
+        ("ignore", [1.0]),
+        ("column", ["a", "b"]),
+        ("where", "bird=red"),
+        ("header", "yes"),
+        ("separator", 3),
+        ("format", "xml"),
+    ],
+)
+def test_a_bad_argument_is_named(save, name, value):
+    with pytest.raises((TypeError, ValueError), match=name):
+        read_corpus(save("a.txt", "a b\n"), **{name: value})
