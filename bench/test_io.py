@@ -96,7 +96,8 @@ def cost(path, options):
     script = f"""
 import re, sys, time, pathlib
 from stgs_lab.io import read_corpus
-def peak(): return int(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1])
+def peak():
+    return int(re.search("VmHWM:(.*)kB", pathlib.Path("/proc/self/status").read_text())[1])
 before, start = peak(), time.perf_counter()
 read_corpus(sys.argv[1], **{options!r})
 print(time.perf_counter() - start, (peak() - before) / 1000)

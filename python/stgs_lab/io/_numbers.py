@@ -74,8 +74,9 @@ def read_times(table: Table, name: str) -> Numbers:
         row = int(np.argmin(np.isfinite(times)))
         cells = table.coded(name)
         raise ValueError(
-            f"{table.place(row)}: {quoted(name)} is {quoted(cells.values[cells.codes[row]])}, which is not "
-            "plainly a number, a time such as 11:43:08.05 or a date such as 2024-03-01 11:43."
+            f"{table.place(row)}: {quoted(name)} is {quoted(cells.values[cells.codes[row]])}, "
+            "which is not plainly a number, a time such as 11:43:08.05 or a date such as "
+            "2024-03-01 11:43."
         )
     return times
 

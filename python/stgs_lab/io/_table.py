@@ -82,7 +82,8 @@ class Table:
             if name in self.columns:
                 self._coded[name] = encode(self.columns[name])
             elif name == PARAGRAPH:
-                numbers = np.cumsum(np.diff(self.positions, prepend=self.positions[0]) > 1)
+                gaps = np.diff(self.positions, prepend=self.positions[0]) > 1
+                numbers = np.cumsum(gaps.astype(np.intp))
                 self._coded[name] = Coded(list(map(str, range(1, numbers[-1] + 2))), numbers)
             else:
                 value = self.source.name if name == FILE else self.source.folder

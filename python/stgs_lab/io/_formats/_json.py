@@ -177,7 +177,7 @@ class _Field:
     def _text(self, value: Any, number: int) -> str:
         if isinstance(value, list | dict):
             raise ValueError(
-                f"{self._name}, record {number}: {quoted('.'.join(self._path))} holds {quoted(value)} "
-                "where a symbol or a plain value should be."
+                f"{self._name}, record {number}: {quoted('.'.join(self._path))} holds "
+                f"{quoted(value)} where a symbol or a plain value should be."
             )
         return value if isinstance(value, str) else "" if value is None else json.dumps(value)
