@@ -19,11 +19,12 @@ def philox(counter, key):
 
 
 def random_bits(key, count):
-    return philox([np.arange(count // 4 + 1), 0, 0, 0], divmod(key, 2**32)[::-1]).ravel()[:count]
+    counter = [np.arange(count // 4 + 1), 0, key % 2**32, key // 2**32]
+    return philox(counter, [0xA4093822, 0x299F31D0]).ravel()[:count]
 
 
 def noise(key, shape):
-    uniform = (random_bits(key, int(np.prod(shape))) // 2 + 0.5) / 2**31
+    uniform = (random_bits(key, int(np.prod(shape))) + 0.5) / 2**32
     return torch.from_numpy(-np.log(-np.log(uniform))).reshape(shape)
 
 

@@ -40,9 +40,9 @@ def test_philox_in_torch_operations(device, key):
 
 
 # Keys found by search, whose first block holds the smallest and the largest uniform.
-@pytest.mark.parametrize(("key", "extreme"), [(1343428, 0), (67750675, 2**31 - 1)])
+@pytest.mark.parametrize(("key", "extreme"), [(1023540387, 0), (740485228, 2**32 - 1)])
 def test_the_ends_of_the_uniform_give_finite_exact_noise(backend, key, extreme):
-    assert extreme in reference.random_bits(key, 4) // 2
+    assert extreme in reference.random_bits(key, 4)
     logs = _fused.forward(torch.zeros(4, device=backend), 1.0, key, False).cpu().double().log()
     torch.testing.assert_close(logs, reference.noise(key, (4,)).log_softmax(0), rtol=0, atol=1e-5)
 

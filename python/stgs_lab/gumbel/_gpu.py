@@ -73,8 +73,8 @@ def next_key(device: int) -> int | Tensor:
     with _lock:
         offset = generator.get_offset()
         generator.set_offset(offset + 4)
-    # The bare seed is the key of torch's own Philox. The odd factor sets nearby seeds far apart.
-    return ((generator.initial_seed() + 1) * 0x9E3779B97F4A7C15 + offset) % 2**63
+    # The large odd factor sets nearby seeds far apart.
+    return (generator.initial_seed() * 0x9E3779B97F4A7C15 + offset) % 2**63
 
 
 def random_key(device: torch.device) -> Tensor:

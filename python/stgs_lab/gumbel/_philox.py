@@ -9,11 +9,11 @@ _WORD = 0xFFFFFFFF
 
 
 def philox_noise(key: int | Tensor, logits: Tensor) -> Tensor:
-    """Follows philox.hpp and `standard_gumbel` in row_math.hpp."""
+    """Follows philox.hpp and `standard_exponential` in row_math.hpp."""
     counters = torch.arange((logits.numel() + 3) // 4, device=logits.device)
     zeros = torch.zeros_like(counters)
-    a, b, c, d = counters & _WORD, counters >> 32, zeros, zeros
-    key_low, key_high = key & _WORD, key >> 32
+    a, b, c, d = counters & _WORD, counters >> 32, zeros + (key & _WORD), zeros + (key >> 32)
+    key_low, key_high = 0xA4093822, 0x299F31D0
     for _ in range(10):
         # A product may wrap into the sign bit, which leaves both of its words right.
         first, second = a * 0xD2511F53, c * 0xCD9E8D57
@@ -21,5 +21,5 @@ def philox_noise(key: int | Tensor, logits: Tensor) -> Tensor:
         c, d = ((first >> 32) ^ d ^ key_high) & _WORD, first & _WORD
         key_low, key_high = key_low + 0x9E3779B9, key_high + 0xBB67AE85
     bits = torch.stack((a, b, c, d), -1).flatten()[: logits.numel()]
-    uniform = ((bits >> 1).double() + 0.5) / 2**31
+    uniform = (bits.double() + 0.5) / 2**32
     return (-torch.log(-torch.log(uniform))).to(wide_dtype(logits)).view(logits.shape)

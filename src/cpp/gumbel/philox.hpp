@@ -1,5 +1,4 @@
 // Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011), for one counter or a vector of them.
-// Element i of a tensor takes word i % 4 of the block whose counter is (i / 4, 0).
 #pragma once
 
 #include <cstdint>
@@ -15,7 +14,16 @@ namespace stgs::gumbel {
 
 struct OneCounter {
   using Word = std::uint32_t;
-  static STGS_HOST_DEVICE std::uint64_t multiply(Word a, Word b) { return std::uint64_t{a} * b; }
+  static STGS_HOST_DEVICE std::uint64_t multiply(Word a, Word b) {
+#ifdef __CUDA_ARCH__
+    // Left alone, nvcc makes a full 64-bit product, which costs an addition more.
+    std::uint64_t product;
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+    return product;
+#else
+    return std::uint64_t{a} * b;
+#endif
+  }
 };
 
 // Turns a counter into its random block. Only the low 32 bits of a Word's lanes have meaning.
@@ -39,6 +47,20 @@ STGS_HOST_DEVICE void philox(typename Counters::Word (&words)[4], std::uint64_t 
     key_low += 0x9E3779B9u;
     key_high += 0xBB67AE85u;
   }
+}
+
+// The random words of a tensor's elements 4 * block to 4 * block + 3. A call's key is the upper
+// half of the counter, and Philox's own key is fixed: its 20 round keys are then constants, which
+// cost a GPU neither registers nor instructions.
+template <class Counters, class Block>
+STGS_HOST_DEVICE void random_words(Block block, std::uint64_t key,
+                                   typename Counters::Word (&words)[4]) {
+  using Word = typename Counters::Word;
+  words[0] = Word(block);
+  words[1] = Word(block >> 32);
+  words[2] = Word{} + static_cast<std::uint32_t>(key);
+  words[3] = Word{} + static_cast<std::uint32_t>(key >> 32);
+  philox<Counters>(words, 0x299f31d0a4093822u);
 }
 
 }  // namespace stgs::gumbel

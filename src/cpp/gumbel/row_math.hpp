@@ -9,7 +9,7 @@
 // but -inf, or no positive tau comes out as NaN.
 //
 // A `Math` supplies Real; Value and Bits, which are scalars on a GPU and vectors on a CPU; and
-// log2, exp2 and to_value.
+// log2, exp2 and from_signed.
 #pragma once
 
 #include <cstdint>
@@ -32,32 +32,42 @@ struct Limits {
   static constexpr Real kLeastExponent = std::numeric_limits<Real>::min_exponent - 2;
 };
 
-// -log(-log(u)), for u = (the high 31 bits + 1/2) / 2^31. So g lies between -3.1 and 22.2.
+// -log(u), for u = (bits + 1/2) / 2^32, which lies strictly inside (0, 1).
 template <class Math>
-STGS_HOST_DEVICE typename Math::Value standard_gumbel(typename Math::Bits bits) {
+STGS_HOST_DEVICE typename Math::Value standard_exponential(typename Math::Bits bits) {
   using Real = typename Math::Real;
-  const auto u = Math::to_value(bits >> 1) * Real(0x1p-31) + Real(0x1p-32);
-  auto exponential = Math::log2(u) * Real(-kLn2);
-  if constexpr (sizeof(Real) == 4) {
-    // The winning draws have u near 1, where a float is too coarse. There, take v = 1 - u from the
-    // bits themselves, and -log(1 - v) from its series.
-    const auto v = Math::to_value(~bits >> 1) * Real(0x1p-31) + Real(0x1p-32);
-    const auto series = v * (1 + v * (0.5f + v * (1.0f / 3 + v * (0.25f + v * 0.2f))));
-    exponential = v < 0.0625f ? series : exponential;
+  // Read as signed, the bits give u below 1/2 and u - 1 above, so a float is precise at both ends.
+  const auto x = Math::from_signed(bits) * Real(0x1p-32) + Real(0x1p-33);
+  const auto exponential = Math::log2(x < 0 ? 1 + x : x) * Real(-kLn2);
+  if constexpr (sizeof(Real) == 8) {
+    return exponential;
+  } else {
+    // The winning draws have u near 1, where 1 + x would round away x.
+    const auto series = x * (-1 + x * (0.5f + x * (-1.0f / 3 + x * (0.25f + x * -0.2f))));
+    return bits >= 0xf0000000u ? series : exponential;
   }
-  return Math::log2(exponential) * Real(-kLn2);
 }
 
-// 1 / tau, kept finite and above zero so that it never meets a gap of 0 or -inf to make a NaN.
+// Between -3.2 and 22.9.
+template <class Math>
+STGS_HOST_DEVICE typename Math::Value standard_gumbel(typename Math::Value exponential) {
+  return Math::log2(exponential) * typename Math::Real(-kLn2);
+}
+
+// A number too small for a float still counts as positive.
 template <class Real>
-STGS_HOST_DEVICE Real inverse_temperature(const Job& job, std::int64_t row) {
+STGS_HOST_DEVICE Real temperature(const Job& job, std::int64_t row) {
+  if (job.taus) return static_cast<const Real*>(job.taus)[row * job.tau_stride];
+  const auto tau = static_cast<Real>(job.tau);
+  return tau == 0 && job.tau > 0 ? Limits<Real>::kTiny : tau;
+}
+
+// Kept finite and above zero, so that it never makes a NaN of a gap of 0 or -inf.
+template <class Real>
+STGS_HOST_DEVICE Real inverse_of(Real tau) {
   constexpr Real kTiny = Limits<Real>::kTiny;
-  Real tau = static_cast<Real>(job.tau);
-  if (job.taus) {
-    tau = static_cast<const Real*>(job.taus)[row * job.tau_stride];
-    if (!(tau > 0)) return Limits<Real>::kNan;
-  }
-  return 1 / (tau < kTiny ? kTiny : tau > 1 / kTiny ? 1 / kTiny : tau);
+  const Real inverse = 1 / (tau < kTiny ? kTiny : tau > 1 / kTiny ? 1 / kTiny : tau);
+  return tau > 0 ? inverse : Limits<Real>::kNan;
 }
 
 // Finite even for a score of -inf, so that weight * exponent is 0. A NaN passes through.
@@ -82,8 +92,8 @@ STGS_HOST_DEVICE Value comparable(Value score) {
 }
 
 template <class Real>
-STGS_HOST_DEVICE bool has_sample(Real top, Real inverse_tau) {
-  return top > -Limits<Real>::kInfinity && top < Limits<Real>::kInfinity && inverse_tau > 0;
+STGS_HOST_DEVICE bool has_sample(Real top, Real tau) {
+  return top > -Limits<Real>::kInfinity && top < Limits<Real>::kInfinity && tau > 0;
 }
 
 // Sums over a row, or a part of one, of w, w d, w t and w d t.

@@ -10,6 +10,7 @@
 #include "threads.hpp"
 
 #define STGS_DEVICE inline
+#define STGS_DEVICE_CALL
 #define __global__
 #define __launch_bounds__(...)
 

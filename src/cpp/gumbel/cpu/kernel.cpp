@@ -20,11 +20,11 @@ struct Row {
   const Real* grads;
   Real* out;
   int width;
-  Real inverse_tau;
+  Real tau;
 
   void hard() const {
     const Real top = top_score();
-    const Real rest = has_sample(top, inverse_tau) ? 0 : Limits<Real>::kNan;
+    const Real rest = has_sample(top, tau) ? 0 : Limits<Real>::kNan;
     auto first = typename Math::Integers{} + width;
     each_score(0, width, [&](int i, Value score) {
       first = kSmaller(first, score == top ? Math::lanes() + i : first);
@@ -40,7 +40,7 @@ struct Row {
 
   // Returns the gradient of tau.
   Real backward() const {
-    const auto gradient = RowGradient<Real>::from(weigh<Pass::backward>(), inverse_tau);
+    const auto gradient = RowGradient<Real>::from(weigh<Pass::backward>(), inverse_of(tau));
     for (int i = 0; i < width; i += kLanes) {
       const auto weight = load<Value>(out + i);
       store(out + i, gradient.of_logit(weight, grad_if_weighted(load<Value>(grads + i), weight)));
@@ -68,6 +68,7 @@ struct Row {
   Sums<Real> weigh() const {
     constexpr int kBlock = 32 * kLanes;
     const Real top = top_score();
+    const Real inverse_tau = inverse_of(tau);
     Sums<double> total{};
     for (int begin = 0; begin < width; begin += kBlock) {
       Sums<Value> sums{};
@@ -115,7 +116,7 @@ __attribute__((flatten)) void run_format(const Job& job, std::int64_t first_row,
 
   for (int r = 0, at = 0; r < rows; ++r, at += job.width) {
     const Row<Real> row{scores + at, grads + at, out + at, job.width,
-                        inverse_temperature<Real>(job, first_row + r)};
+                        temperature<Real>(job, first_row + r)};
     if (job.pass == Pass::hard) {
       row.hard();
     } else if (job.pass == Pass::soft) {

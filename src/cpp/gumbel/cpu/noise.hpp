@@ -61,12 +61,17 @@ inline void draw_noise(std::uint64_t key, std::int64_t first, int count, typenam
     const int batch = left < kBatch ? left : kBatch;
     Word counters = lane_numbers<Word>(kEachLane) + static_cast<std::uint64_t>(first + done) / 4;
     for (int i = 0; i < skipped + batch; i += kStep, counters += ManyCounters::kCount) {
-      Word words[4] = {counters, counters >> 32, Word{}, Word{}};
-      philox<ManyCounters>(words, key);
+      Word words[4];
+      random_words<ManyCounters>(counters, key, words);
       store_blocks(bits + i, words, kEachLane);
     }
+    // A loop for each logarithm: the processor overlaps short chains better than one long one.
+    typename Math::Real* const noise = to + done;
     for (int i = 0; i < batch; i += Math::kLanes) {
-      store(to + done + i, standard_gumbel<Math>(load<typename Math::Bits>(bits + skipped + i)));
+      store(noise + i, standard_exponential<Math>(load<typename Math::Bits>(bits + skipped + i)));
+    }
+    for (int i = 0; i < batch; i += Math::kLanes) {
+      store(noise + i, standard_gumbel<Math>(load<typename Math::Value>(noise + i)));
     }
   }
 }

@@ -69,8 +69,7 @@ struct VectorMath {
     return lane_numbers<Integers>(std::make_integer_sequence<int, kLanes>());
   }
 
-  // For bits below 2^31, since only the signed conversion is one instruction.
-  static Value to_value(Bits bits) {
+  static Value from_signed(Bits bits) {
     return __builtin_convertvector(Vector<std::int32_t, kLanes>(bits), Value);
   }
 

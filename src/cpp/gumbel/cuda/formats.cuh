@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "gumbel/row_math.hpp"
 
@@ -14,7 +13,7 @@ struct ScalarMath {
   using Value = Real;
   using Bits = std::uint32_t;
 
-  static STGS_DEVICE Real to_value(Bits bits) { return Real(static_cast<std::int32_t>(bits)); }
+  static STGS_DEVICE Real from_signed(Bits bits) { return Real(static_cast<std::int32_t>(bits)); }
   static STGS_DEVICE float log2(float x) { return fast_log2(x); }
   static STGS_DEVICE float exp2(float x) { return fast_exp2(x); }
   static STGS_DEVICE double log2(double x) { return ::log2(x); }
@@ -23,7 +22,7 @@ struct ScalarMath {
   }
 };
 
-// A Pack's `get` and `set` must see constant indices, or it would leave the registers.
+// A pack's accessors must see constant indices, or it would leave the registers.
 template <class RealType>
 struct alignas(16) NativePack {
   using Real = RealType;
@@ -37,10 +36,9 @@ struct alignas(16) NativePack {
   static STGS_DEVICE NativePack from(const Real (&reals)[kSize]) {
     return {{reals[0], reals[1], reals[2], reals[3]}};
   }
-  static STGS_DEVICE NativePack filled(Stored value) { return {{value, value, value, value}}; }
+  static STGS_DEVICE NativePack from_stored(const Stored (&stored)[kSize]) { return from(stored); }
   STGS_DEVICE Real real(int i) const { return values[i]; }
-  STGS_DEVICE Stored get(int i) const { return values[i]; }
-  STGS_DEVICE void set(int i, Stored value) { values[i] = value; }
+  STGS_DEVICE Stored stored(int i) const { return values[i]; }
 };
 
 template <Dtype kDtype>
@@ -63,19 +61,17 @@ struct alignas(16) HalfPack {
     }
     return pack;
   }
-  static STGS_DEVICE HalfPack filled(Stored value) {
-    const std::uint32_t pair = value * 0x10001u;
-    return {{pair, pair, pair, pair}};
+  static STGS_DEVICE HalfPack from_stored(const Stored (&stored)[kSize]) {
+    HalfPack pack;
+#pragma unroll
+    for (int i = 0; i < kSize; i += 2) pack.pairs[i / 2] = stored[i] | unsigned{stored[i + 1]} << 16;
+    return pack;
   }
   STGS_DEVICE Real real(int i) const {
-    if (!kBfloat) return from_float16(get(i));
+    if (!kBfloat) return from_float16(stored(i));
     return __uint_as_float(i % 2 ? pairs[i / 2] & 0xffff0000u : pairs[i / 2] << 16);
   }
-  STGS_DEVICE Stored get(int i) const { return static_cast<Stored>(pairs[i / 2] >> i % 2 * 16); }
-  STGS_DEVICE void set(int i, Stored value) {
-    const int shift = i % 2 * 16;
-    pairs[i / 2] = (pairs[i / 2] & ~(0xffffu << shift)) | std::uint32_t{value} << shift;
-  }
+  STGS_DEVICE Stored stored(int i) const { return Stored(pairs[i / 2] >> i % 2 * 16); }
 };
 
 }  // namespace stgs::gumbel::cuda

@@ -12,6 +12,7 @@
 #include "gumbel/cuda/plan.hpp"
 
 #define STGS_DEVICE __device__ __forceinline__
+#define STGS_DEVICE_CALL __device__ __noinline__
 
 namespace stgs::gumbel::cuda {
 

@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels ? 2 : 1)
   Team team(plan);
   Tile<Pack, kDepth> tile(job, plan, team);
   const bool has_row = team.row < job.rows;
-  const Real inverse_tau = inverse_temperature<Real>(job, has_row ? team.row : 0);
+  const Real tau = temperature<Real>(job, has_row ? team.row : 0);
   const Leader<Real> nobody{-Limits<Real>::kInfinity, INT32_MAX};
 
   Leader<Real> mine = nobody;
@@ -52,8 +52,9 @@ __global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels ? 2 : 1)
   for (int index = 0; index < plan.tiles; ++index) {
     tile.move_to(index);
     Pack logits[kDepth];
-    tile.load(job.logits, Pack::kMinusInfinity, logits);
+    tile.start_load(job.logits, logits);
     tile.fill(0);
+    tile.finish_load(job.logits, Pack::kMinusInfinity, logits);
     tile.each_pack([&](int pack) {
       Real scores[Pack::kSize];
       tile.score(pack, logits[pack], scores);
@@ -66,7 +67,7 @@ __global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels ? 2 : 1)
   }
 
   const Leader<Real> winner = team.reduce(mine, nobody, Ahead{});
-  if (has_sample(winner.score, inverse_tau)) {
+  if (has_sample(winner.score, tau)) {
     if (winner.column == mine.column) tile.store_one(winner.column, 1);
     return;
   }
@@ -84,7 +85,7 @@ __global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels ? 2 : 1)
 // others are read again latest first, while they may still be in the L2 cache.
 template <class Pack, int kDepth, bool kBackward>
 __global__ void __launch_bounds__(kMaxThreads,
-                                  Pack::kHasDeepKernels && !(kBackward && kDepth > 1) ? 2 : 1)
+                                  Pack::kHasDeepKernels && kDepth == 1 ? 2 : 1)
     softmax_kernel(const Job job, const Plan plan) {
   using Real = typename Pack::Real;
   using Math = ScalarMath<Real>;
@@ -92,11 +93,11 @@ __global__ void __launch_bounds__(kMaxThreads,
   Team team(plan);
   Tile<Pack, kDepth> tile(job, plan, team);
   const bool has_row = team.row < job.rows;
-  const Real inverse_tau = inverse_temperature<Real>(job, has_row ? team.row : 0);
 
   // Not -inf, so that a thread which sees only -inf adds 0 and not NaN.
   Real my_top = Limits<Real>::kLowest;
   Sums<Real> sums{};
+  Real inverse_tau = 0;
   const auto raise_top = [&](Real top) {
     const Real shift = exponent_of(my_top, top, inverse_tau);
     const Real factor = Math::exp2(shift);
@@ -111,10 +112,15 @@ __global__ void __launch_bounds__(kMaxThreads,
   for (int step = 0; step <= 2 * turn; ++step) {
     tile.move_to(step <= turn ? step : 2 * turn - step);
     Pack logits[kDepth], grads[kDepth];
-    tile.load(job.logits, Pack::kMinusInfinity, logits);
-    if constexpr (kBackward) tile.load(job.grad, 0, grads);
+    tile.start_load(job.logits, logits);
+    if constexpr (kBackward) tile.start_load(job.grad, grads);
+    // Only now, so that the wait for tau overlaps that for the logits.
+    if (step == 0) inverse_tau = inverse_of(temperature<Real>(job, has_row ? team.row : 0));
+    tile.finish_load(job.logits, Pack::kMinusInfinity, logits);
+    if constexpr (kBackward) tile.finish_load(job.grad, 0, grads);
 
     Real values[kDepth][kSize] = {};  // scores, then weights, then results
+    Real kept_grads[kDepth][kSize] = {};
     Real top = my_top;
     tile.each_pack([&](int pack) {
       tile.score(pack, logits[pack], values[pack]);
@@ -129,7 +135,8 @@ __global__ void __launch_bounds__(kMaxThreads,
         const Real exponent = exponent_of(values[pack][i], top, inverse_tau);
         const Real weight = values[pack][i] = Math::exp2(exponent);
         if constexpr (kBackward) {
-          sums.add(weight, exponent, grad_if_weighted(grads[pack].real(i), weight));
+          kept_grads[pack][i] = grad_if_weighted(grads[pack].real(i), weight);
+          sums.add(weight, exponent, kept_grads[pack][i]);
         } else {
           sums.weight += weight;
         }
@@ -141,6 +148,7 @@ __global__ void __launch_bounds__(kMaxThreads,
       share = raise_top(team.reduce(top, Limits<Real>::kLowest, Larger{}));
       if constexpr (kBackward) {
         gradient = RowGradient<Real>::from(team.reduce(sums, Sums<Real>{}, Plus{}), inverse_tau);
+        gradient.scale *= share;
         if (job.grad_tau && has_row && team.rank == 0) {
           static_cast<Real*>(job.grad_tau)[team.row] = gradient.of_tau;
         }
@@ -152,10 +160,7 @@ __global__ void __launch_bounds__(kMaxThreads,
 #pragma unroll
       for (int i = 0; i < kSize; ++i) {
         Real& value = values[pack][i];
-        value *= share;
-        if constexpr (kBackward) {
-          value = gradient.of_logit(value, grad_if_weighted(grads[pack].real(i), value));
-        }
+        value = kBackward ? gradient.of_logit(value, kept_grads[pack][i]) : value * share;
       }
       tile.store(pack, values[pack]);
     });

@@ -8,17 +8,38 @@
 
 namespace stgs::gumbel::cuda {
 
+STGS_DEVICE bool within(int column, int width) { return unsigned(column) < unsigned(width); }
+
+// Packs at the ends of a row, and all those of a misaligned tensor, move an element at a time.
+// These are calls because inlining them for each pack would double the kernels' size.
+template <class Pack, class Stored = typename Pack::Stored>
+STGS_DEVICE_CALL Pack load_part(const Stored* from, int column, int width, Stored outside) {
+  Stored values[Pack::kSize];
+#pragma unroll
+  for (int i = 0; i < Pack::kSize; ++i) values[i] = within(column + i, width) ? from[i] : outside;
+  return Pack::from_stored(values);
+}
+
+template <class Pack>
+STGS_DEVICE_CALL void store_part(typename Pack::Stored* to, int column, int width, Pack pack) {
+#pragma unroll
+  for (int i = 0; i < Pack::kSize; ++i) {
+    if (within(column + i, width)) to[i] = pack.stored(i);
+  }
+}
+
 template <class Pack, int kDepth>
 class Tile {
  public:
   using Real = typename Pack::Real;
+  using Math = ScalarMath<Real>;
   using Stored = typename Pack::Stored;
   static constexpr int kSize = Pack::kSize;
 
   STGS_DEVICE Tile(const Job& job, const Plan& plan, const Team& team)
       : job_(job),
-        aligned_(plan.aligned),
         width_(team.row < job.rows ? job.width : 0),
+        whole_below_(plan.aligned && width_ >= kSize ? width_ - kSize + 1 : 0),
         row_start_(team.row * width_),
         stride_(team.size * kSize),
         first_column_(team.rank * kSize - static_cast<int>(row_start_ & (kSize - 1))),
@@ -38,34 +59,30 @@ class Tile {
     }
   }
 
-  // Elements outside the row become `outside`. The wide loads all start before any is waited for.
-  STGS_DEVICE void load(const void* tensor, Stored outside, Pack (&packs)[kDepth]) const {
-    const Stored* row = static_cast<const Stored*>(tensor) + row_start_;
+  // Starts the wide loads and waits for none. `finish_load` must follow.
+  STGS_DEVICE void start_load(const void* tensor, Pack (&packs)[kDepth]) const {
 #pragma unroll
     for (int pack = 0; pack < kDepth; ++pack) {
-      packs[pack] = Pack::filled(outside);
-      if (is_whole(pack)) packs[pack] = *reinterpret_cast<const Pack*>(row + column(pack));
+      packs[pack] = {};
+      if (is_whole(pack)) packs[pack] = *reinterpret_cast<const Pack*>(address(tensor, pack));
     }
-    if (!ragged()) return;
+  }
+
+  // Elements outside the row become `outside`.
+  STGS_DEVICE void finish_load(const void* tensor, Stored outside, Pack (&packs)[kDepth]) const {
+    if (whole_below_ != 0 && width_ % kSize == 0) return;
     each_pack([&](int pack) {
       if (is_whole(pack)) return;
-#pragma unroll
-      for (int i = 0; i < kSize; ++i) {
-        if (in_row(column(pack) + i)) packs[pack].set(i, row[column(pack) + i]);
-      }
+      packs[pack] = load_part<Pack>(address(tensor, pack), column(pack), width_, outside);
     });
   }
 
   STGS_DEVICE void store(int pack, const Real (&values)[kSize]) const {
-    Stored* row = static_cast<Stored*>(job_.out) + row_start_;
-    const Pack packed = Pack::from(values);
+    Stored* to = static_cast<Stored*>(job_.out) + row_start_ + column(pack);
     if (is_whole(pack)) {
-      *reinterpret_cast<Pack*>(row + column(pack)) = packed;
-      return;
-    }
-#pragma unroll
-    for (int i = 0; i < kSize; ++i) {
-      if (in_row(column(pack) + i)) row[column(pack) + i] = packed.get(i);
+      *reinterpret_cast<Pack*>(to) = Pack::from(values);
+    } else {
+      store_part(to, column(pack), width_, Pack::from(values));
     }
   }
 
@@ -78,7 +95,7 @@ class Tile {
 
   STGS_DEVICE void store_one(int at, Real value) const {
     const Real values[kSize] = {value};
-    static_cast<Stored*>(job_.out)[row_start_ + at] = Pack::from(values).get(0);
+    static_cast<Stored*>(job_.out)[row_start_ + at] = Pack::from(values).stored(0);
   }
 
   // The logits plus their noise.
@@ -88,32 +105,30 @@ class Tile {
       const Real* noise = static_cast<const Real*>(job_.noise) + first;
 #pragma unroll
       for (int i = 0; i < kSize; ++i) {
-        scores[i] = logits.real(i) + (in_row(column(pack) + i) ? noise[i] : 0);
+        scores[i] = logits.real(i) + (within(column(pack) + i, width_) ? noise[i] : 0);
       }
       return;
     }
 #pragma unroll
     for (int i = 0; i < kSize; i += 4) {
-      const std::uint64_t counter = static_cast<std::uint64_t>(first + i) / 4;
-      std::uint32_t bits[4] = {std::uint32_t(counter), std::uint32_t(counter >> 32), 0, 0};
-      philox<OneCounter>(bits, key_);
+      std::uint32_t bits[4];
+      random_words<OneCounter>(static_cast<std::uint64_t>(first) / 4 + i / 4, key_, bits);
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        scores[i + j] = logits.real(i + j) + standard_gumbel<ScalarMath<Real>>(bits[j]);
+        scores[i + j] = logits.real(i + j) + standard_gumbel<Math>(standard_exponential<Math>(bits[j]));
       }
     }
   }
 
  private:
-  STGS_DEVICE bool ragged() const { return !aligned_ || width_ % kSize != 0; }
-  STGS_DEVICE bool in_row(int at) const { return unsigned(at) < unsigned(width_); }
-  STGS_DEVICE bool is_whole(int pack) const {
-    return aligned_ && column(pack) >= 0 && column(pack) + kSize <= width_;
+  STGS_DEVICE bool is_whole(int pack) const { return within(column(pack), whole_below_); }
+  STGS_DEVICE const Stored* address(const void* tensor, int pack) const {
+    return static_cast<const Stored*>(tensor) + row_start_ + column(pack);
   }
 
   const Job& job_;
-  bool aligned_;
   int width_;  // 0 for a team with no row, which still takes part in its warp's shuffles
+  int whole_below_;  // A pack that starts in the row, before this column, moves whole.
   std::int64_t row_start_;
   int stride_, first_column_, offset_ = 0;
   std::uint64_t key_;
