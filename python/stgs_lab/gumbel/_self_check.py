@@ -12,6 +12,7 @@ _CASES = (
     (5, 9, torch.float32),
     (3, 100, torch.float16),
     (2, 1001, torch.bfloat16),
+    (1, 9001, torch.float32),
     (1, 20_001, torch.float32),
 )
 _KEY = 0x243F6A8885A308D3

@@ -64,7 +64,8 @@ struct alignas(16) HalfPack {
   static STGS_DEVICE HalfPack from_stored(const Stored (&stored)[kSize]) {
     HalfPack pack;
 #pragma unroll
-    for (int i = 0; i < kSize; i += 2) pack.pairs[i / 2] = stored[i] | unsigned{stored[i + 1]} << 16;
+    for (int i = 0; i < kSize; i += 2)
+      pack.pairs[i / 2] = stored[i] | unsigned{stored[i + 1]} << 16;
     return pack;
   }
   STGS_DEVICE Real real(int i) const {

@@ -84,8 +84,7 @@ __global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels ? 2 : 1)
 // A row of several tiles is swept out and back: the last tile is written from registers, and the
 // others are read again latest first, while they may still be in the L2 cache.
 template <class Pack, int kDepth, bool kBackward>
-__global__ void __launch_bounds__(kMaxThreads,
-                                  Pack::kHasDeepKernels && kDepth == 1 ? 2 : 1)
+__global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels&& kDepth == 1 ? 2 : 1)
     softmax_kernel(const Job job, const Plan plan) {
   using Real = typename Pack::Real;
   using Math = ScalarMath<Real>;

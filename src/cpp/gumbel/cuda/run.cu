@@ -41,4 +41,8 @@ void run_on_cuda(const Job& job, int device, std::uintptr_t stream) {
   cuda::launch(cuda::kernel_for(job.dtype, job.pass, plan.deep), job, plan, stream);
 }
 
+#ifdef __CUDACC__
+std::vector<int> cuda_architectures() { return {__CUDA_ARCH_LIST__}; }
+#endif
+
 }  // namespace stgs::gumbel

@@ -115,7 +115,8 @@ class Tile {
       random_words<OneCounter>(static_cast<std::uint64_t>(first) / 4 + i / 4, key_, bits);
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
-        scores[i + j] = logits.real(i + j) + standard_gumbel<Math>(standard_exponential<Math>(bits[j]));
+        scores[i + j] =
+            logits.real(i + j) + standard_gumbel<Math>(standard_exponential<Math>(bits[j]));
       }
     }
   }
@@ -127,7 +128,7 @@ class Tile {
   }
 
   const Job& job_;
-  int width_;  // 0 for a team with no row, which still takes part in its warp's shuffles
+  int width_;        // 0 for a team with no row, which still takes part in its warp's shuffles
   int whole_below_;  // A pack that starts in the row, before this column, moves whole.
   std::int64_t row_start_;
   int stride_, first_column_, offset_ = 0;

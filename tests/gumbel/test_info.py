@@ -1,0 +1,40 @@
+import importlib
+import importlib.util
+import sys
+
+import pytest
+import torch
+
+from stgs_lab import __version__, _core
+from stgs_lab._common.extras import MissingExtraError
+
+
+def test_it_reports_what_runs(cli, instruction_set):
+    result = cli("info", "--json").json
+    assert (result["version"], result["torch"]) == (__version__, torch.__version__)
+    assert result["instruction_set"] == instruction_set
+    assert f"Instruction set  {_core.instruction_set()}" in cli("info").stdout
+
+
+def test_without_a_gpu(cli, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert cli("info", "--json").json["cuda_kernel_in_use"] is False
+    assert "not in use: torch finds no GPU" in cli("info").stdout
+
+
+def test_without_torch(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    assert cli("info", "--json").json["torch"] is None
+    assert "pip install 'stgs-lab[torch]'" in cli("info").stdout
+    monkeypatch.delitem(sys.modules, "stgs_lab.gumbel")
+    with pytest.raises(MissingExtraError, match=r"stgs-lab\[torch\]"):
+        importlib.import_module("stgs_lab.gumbel")
+
+
+def test_the_cuda_module_loads_with_no_driver_and_refuses_cpu_memory():
+    if importlib.util.find_spec("stgs_lab._cuda") is None:
+        pytest.skip("built without nvcc")
+    module = importlib.import_module("stgs_lab._cuda")
+    logits, out = (torch.to_dlpack(torch.zeros(3)) for _ in range(2))
+    with pytest.raises(ValueError, match="wrong kind of device"):
+        module.forward(logits, 1.0, 0, out, True, 0)
