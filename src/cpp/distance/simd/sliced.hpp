@@ -1,17 +1,31 @@
 // Bit-sliced comparison of one sequence with a strip of others: each bit of a vector is a pair.
 #pragma once
 
+#if STGS_VECTOR_BYTES == 32
+#include <immintrin.h>
+#endif
+
 #include "distance/simd/vectors.hpp"
 
 namespace stgs::distance::STGS_ISA {
 
+static inline Bits without(Bits a, Bits b) {
+#if STGS_VECTOR_BYTES == 32
+  // Spelt out, because GCC would share one NOT between two of these and so add a gate.
+  return (Bits)_mm256_andnot_si256((__m256i)b, (__m256i)a);
+#else
+  return a & ~b;
+#endif
+}
+
 // Neighbours in the edit table differ by -1, 0 or 1 (Myers 1999), so a cell is a circuit of eight
 // gates. Taking several columns in one pass keeps their horizontal differences in registers.
 template <int kColumns, bool kFirst>
-static inline void advance_columns(Bits* column, std::size_t length,
-                                   const std::uint32_t* const* differs) {
+[[gnu::always_inline]] static inline void advance_columns(Bits* column, std::size_t length,
+                                                          const std::uint32_t* const* differs) {
   const Bits* mismatch[kColumns];
   Bits h_plus[kColumns], h_minus[kColumns];
+#pragma GCC unroll 4
   for (int k = 0; k < kColumns; ++k) {
     mismatch[k] = reinterpret_cast<const Bits*>(differs[k]);
     h_plus[k] = ~Bits{};
@@ -22,11 +36,11 @@ static inline void advance_columns(Bits* column, std::size_t length,
     Bits v_minus = kFirst ? Bits{} : column[2 * i + 1];
 #pragma GCC unroll 4
     for (int k = 0; k < kColumns; ++k) {
-      const Bits diagonal_rises = mismatch[k][i] & ~(v_minus | h_minus[k]);
-      const Bits next_v_plus = h_minus[k] | (diagonal_rises & ~h_plus[k]);
-      const Bits next_v_minus = h_plus[k] & ~diagonal_rises;
-      h_plus[k] = v_minus | (diagonal_rises & ~v_plus);
-      h_minus[k] = v_plus & ~diagonal_rises;
+      const Bits diagonal_rises = without(mismatch[k][i], v_minus | h_minus[k]);
+      const Bits next_v_plus = h_minus[k] | without(diagonal_rises, h_plus[k]);
+      const Bits next_v_minus = without(h_plus[k], diagonal_rises);
+      h_plus[k] = v_minus | without(diagonal_rises, v_plus);
+      h_minus[k] = without(v_plus, diagonal_rises);
       v_plus = next_v_plus;
       v_minus = next_v_minus;
     }
