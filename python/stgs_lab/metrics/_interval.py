@@ -89,7 +89,9 @@ def topsim_interval(
     estimate = Moments(*moments).correlation("topsim")
     if math.isnan(estimate):
         return TopsimInterval(estimate, estimate, estimate, confidence, pairs, seed)
-    variance = jackknife_variance(estimate, sums, sampled=seed is not None)
+    # A pair goes with each of its two items, so the jackknife counts the pairs' own noise twice.
+    jackknife, of_pairs = variances(estimate, sums)
+    variance = max(jackknife - of_pairs, of_pairs)
     low, high = _ends(estimate, variance, min(len(x), pairs) - 1, confidence)
     return TopsimInterval(estimate, low, high, confidence, pairs, seed)
 
@@ -112,22 +114,20 @@ def _sample(
     return native.sampled_contributions(pairs, xs, ys, len(x), ranked, effort)
 
 
-def jackknife_variance(estimate: float, sums: Floats, *, sampled: bool) -> float:
-    """Infinite if the correlation depends wholly on one item."""
+def variances(estimate: float, sums: Floats) -> tuple[float, float]:
+    """The jackknife's, infinite if all rests on one item; and what independent pairs would give."""
     pairs, x, y, xx, yy, xy, reranking, squared_influence = sums.T
     total = pairs.sum() / 2
+    of_pairs = float(squared_influence.sum() / (2 * total**2))
     left = total - pairs
-    if left.min() < 2:
-        return math.inf
+    if left.min() < 3:
+        return math.inf, of_pairs
     spread_x, spread_y = total - xx - x * x / left, total - yy - y * y / left
     if min(spread_x.min(), spread_y.min()) < 1e-9 * total:
-        return math.inf
+        return math.inf, of_pairs
     without = (total * estimate - xy - x * y / left) / np.sqrt(spread_x * spread_y)
     without -= (reranking - pairs * reranking.sum() / (2 * total)) / left
-    variance = float((len(without) - 1) * without.var())
-    # Each pair is left out twice, so its own noise is counted twice.
-    from_pairs = float(squared_influence.sum() / (2 * total**2))
-    return max(variance - from_pairs if sampled else variance, from_pairs)
+    return float((len(without) - 1) * without.var()), of_pairs
 
 
 def _ends(estimate: float, variance: float, freedom: int, confidence: float) -> tuple[float, float]:

@@ -13,6 +13,8 @@ _FORMS = "'nominal', 'linear', 'linear:SCALE' or 'circular:PERIOD', with a posit
 
 
 def mixed_side(table: Attributes, kinds: Sequence[str] | Mapping[Any, str]) -> VectorSide:
+    if len(table.cells) == 0:
+        return VectorSide(np.zeros((0, 0)), "parts")
     parsed = [_parse(kind) for kind in _in_column_order(table, kinds)]
     numeric = [column for column, (kind, _) in enumerate(parsed) if kind != "nominal"]
     rows = table.as_categories().astype(np.float64)
@@ -34,11 +36,11 @@ def _in_column_order(table: Attributes, kinds: Sequence[str] | Mapping[Any, str]
                 f"but the attributes of {table.name} are {list(columns)}."
             )
         return [kinds[column] for column in columns]
-    if len(kinds) != width and len(table.cells) > 0:
+    if len(kinds) != width:
         raise ValueError(
             f"meaning_distance has {len(kinds)} parts, but {table.name} has {width} attributes."
         )
-    return kinds[:width]
+    return kinds
 
 
 def _parse(part: object) -> tuple[str, float | None]:
