@@ -1,7 +1,7 @@
 """Distances that the caller supplies: a matrix, or a function of two items."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 from typing import Any
@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stgs_lab._common.arrays import collection, unwrap
-from stgs_lab._common.symbols import encode
 from stgs_lab._core import distance as native
 from stgs_lab.metrics._attributes import read_attributes
 from stgs_lab.metrics._resources import Effort, pair_count, require_memory
@@ -91,6 +90,32 @@ def _upper_triangle(square: NDArray[Any], name: str) -> Floats:
     return np.concatenate(rows, dtype=np.float64)
 
 
+def item_identities(items: Any, name: str) -> Indices:
+    """A number for each item, shared by equal ones, whether or not they are made of symbols."""
+    if type(items) is np.ndarray and items.dtype.kind in "biuf":
+        return identities(read_attributes(items, name).as_symbols())
+    numbers: dict[Hashable, int] = {}
+    try:
+        return np.array(
+            [numbers.setdefault(_frozen(item), len(numbers)) for item in items], np.int64
+        )
+    except TypeError as error:
+        raise TypeError(f"The items of {name} cannot be told apart ({error}).") from None
+
+
+def _frozen(item: Any) -> Hashable:
+    if type(item) in (int, str, float):
+        return item  # type: ignore[no-any-return]
+    item = unwrap(item)
+    if isinstance(item, np.ndarray | np.generic):
+        item = item.tolist()
+    if isinstance(item, Mapping):
+        return frozenset((key, _frozen(value)) for key, value in item.items())
+    if isinstance(item, Set):
+        return frozenset(item)
+    return tuple(map(_frozen, item)) if isinstance(item, list | tuple) else item
+
+
 @dataclass(frozen=True, eq=False)
 class FunctionSide(Side):
     items: list[Any]
@@ -104,11 +129,7 @@ class FunctionSide(Side):
         return replace(self, items=[self.items[i] for i in indices.tolist()])
 
     def identities(self) -> Indices:
-        if all(isinstance(item, np.ndarray) for item in self.items):
-            rows = [item.ravel().tolist() for item in self.items]
-            return identities(encode(rows, name=self.name))
-        rows = [item if isinstance(item, Iterable) else [item] for item in self.items]
-        return identities(encode(rows, name=self.name, sets=True))
+        return item_identities(self.items, self.name)
 
     def distances(self, effort: Effort) -> native.Distances:
         count = pair_count(len(self))

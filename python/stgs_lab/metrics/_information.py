@@ -1,11 +1,14 @@
 """Measures of whole messages."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from stgs_lab._common.arrays import collection
 from stgs_lab.metrics._attributes import read_attributes
+from stgs_lab.metrics._given import item_identities
 from stgs_lab.metrics._inputs import Items, check_counts, read_messages
 from stgs_lab.metrics._sides import identities
 from stgs_lab.metrics._warnings import undefined
@@ -41,6 +44,37 @@ def distinct_share(messages: Items, *, eos: object = None) -> float:
     """
     counts = _message_counts(messages, eos)
     return len(counts) / int(counts.sum())
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What must be shown beside topsim, which a language of very few words can score well on."""
+
+    items: int
+    distinct_messages: int
+    distinct_meanings: int
+
+    @classmethod
+    def of(cls, meanings: Items, messages: Items, eos: object) -> "Vocabulary":
+        """Messages need not be symbols here, unless `eos` is to cut them."""
+        said = messages if eos is None else read_messages(messages, eos).decode()
+        numbers = item_identities(collection(said, "messages"), "messages")
+        meant = item_identities(collection(meanings, "meanings"), "meanings")
+        return cls(len(numbers), int(numbers.max()) + 1, int(meant.max()) + 1)
+
+    @property
+    def share(self) -> float:
+        return self.distinct_messages / self.items
+
+    @property
+    def caution(self) -> str | None:
+        # Measured against meanings, not items: a meaning that recurs should repeat its message.
+        if 2 * self.distinct_messages >= self.distinct_meanings:
+            return None
+        return (
+            f"Only {self.distinct_messages:,} distinct messages for {self.distinct_meanings:,} "
+            "meanings: a language can score a high topsim just by having few words."
+        )
 
 
 def adjusted_mutual_information(meanings: Items, messages: Items, *, eos: object = None) -> float:

@@ -1,0 +1,277 @@
+"""Stand-ins for EGG's analysis callbacks and its Gumbel-Softmax sampler. EGG is not imported."""
+
+import json
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from stgs_lab._common.arguments import one_of, whole_number
+from stgs_lab._common.arrays import collection, unwrap
+from stgs_lab._common.extras import require
+from stgs_lab.metrics import bosdis, message_entropy, posdis, topsim
+from stgs_lab.metrics._attributes import read_attributes
+from stgs_lab.metrics._information import Vocabulary
+from stgs_lab.metrics._inputs import Items, MessageDistance, read_messages
+from stgs_lab.metrics._warnings import warn
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+__all__ = ["Disent", "MessageEntropy", "TopographicSimilarity", "gumbel_softmax_sample"]
+
+_DISTANCES = ("edit", "cosine", "hamming", "jaccard", "euclidean")
+
+
+class _Callback:
+    """EGG's trainer calls these hooks by name."""
+
+    def __init__(
+        self,
+        on_train: bool,
+        on_test: bool,
+        is_gumbel: bool,
+        eos: object,
+        meanings: Callable[[Any], Items] | None = None,
+    ) -> None:
+        if not (on_train or on_test):
+            raise ValueError("The callback is switched off for both training and test.")
+        if meanings is not None and not callable(meanings):
+            raise TypeError(f"meanings must be a function of the logs, not {meanings!r:.60}.")
+        self._on_train, self._on_test, self._is_gumbel = on_train, on_test, is_gumbel
+        self._eos, self._meanings_of = eos, meanings
+        self.history: list[dict[str, Any]] = []
+
+    def on_train_begin(self, trainer_instance: Any) -> None:
+        self.trainer = trainer_instance
+
+    def on_train_end(self) -> None: ...
+
+    def on_epoch_begin(self, epoch: int) -> None: ...
+
+    def on_epoch_end(self, loss: float, logs: Any, epoch: int) -> None:
+        if self._on_train:
+            self._record(logs, "train", epoch)
+
+    def on_validation_begin(self, epoch: int) -> None: ...
+
+    def on_validation_end(self, loss: float, logs: Any, epoch: int) -> None:
+        if self._on_test:
+            self._record(logs, "test", epoch)
+
+    def on_batch_end(
+        self, logs: Any, loss: float, batch_id: int, is_training: bool = True
+    ) -> None: ...
+
+    def on_early_stopping(
+        self,
+        train_loss: float,
+        train_logs: Any,
+        epoch: int,
+        test_loss: float | None = None,
+        test_logs: Any = None,
+    ) -> None: ...
+
+    def _record(self, logs: Any, mode: str, epoch: int) -> None:
+        raise NotImplementedError
+
+    def _print(self, values: dict[str, float | None], mode: str, epoch: int, **kept: float) -> None:
+        self.history.append({**values, **kept, "mode": mode, "epoch": epoch})
+        finite = {key: None if v is None or math.isnan(v) else v for key, v in values.items()}
+        print(json.dumps({**finite, "mode": mode, "epoch": int(epoch)}), flush=True)
+
+    def _meanings(self, logs: Any) -> Any:
+        meanings_of = self._meanings_of
+        return _logged(logs, "sender_input") if meanings_of is None else meanings_of(logs)
+
+    def _messages(self, logs: Any) -> Any:
+        message = _logged(logs, "message")
+        return unwrap(message.argmax(-1)) if self._is_gumbel else message
+
+
+class TopographicSimilarity(_Callback):
+    """Prints topographic similarity after each epoch, as a line of JSON.
+
+    Beyond EGG: `eos` cuts messages, `meanings` is a function of the logs to use in place of
+    `logs.sender_input`, and `history` lists the values, each with the share of distinct messages.
+
+    >>> from types import SimpleNamespace
+    >>> grid = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> logs = SimpleNamespace(sender_input=grid, message=[[1, 3], [1, 4], [2, 3], [2, 4]])
+    >>> TopographicSimilarity().on_validation_end(0.0, logs, 7)
+    {"topsim": 1.0, "mode": "test", "epoch": 7}
+    """
+
+    def __init__(
+        self,
+        sender_input_distance_fn: MessageDistance = "hamming",
+        message_distance_fn: MessageDistance = "edit",
+        compute_topsim_train_set: bool = False,
+        compute_topsim_test_set: bool = True,
+        is_gumbel: bool = False,
+        *,
+        eos: object = None,
+        meanings: Callable[[Any], Items] | None = None,
+    ) -> None:
+        super().__init__(
+            compute_topsim_train_set, compute_topsim_test_set, is_gumbel, eos, meanings
+        )
+        _our_distance("sender_input_distance_fn", sender_input_distance_fn)
+        _our_distance("message_distance_fn", message_distance_fn)
+        self._distances = sender_input_distance_fn, message_distance_fn
+
+    @staticmethod
+    def compute_topsim(
+        meanings: Items,
+        messages: Items,
+        meaning_distance_fn: MessageDistance = "hamming",
+        message_distance_fn: MessageDistance = "edit",
+        *,
+        eos: object = None,
+    ) -> float:
+        """Spearman's topsim under EGG's distances: "edit" (over the mean length), SciPy's "cosine",
+        "hamming", "jaccard" and "euclidean", or a function.
+
+        >>> round(TopographicSimilarity.compute_topsim([0, 0, 1], [[1, 2], [1, 3], [4]]), 6)
+        1.0
+        """
+        message_distance = _our_distance("message_distance_fn", message_distance_fn)
+        if message_distance == "jaccard":  # SciPy's compares where the rows are not zero.
+            if eos is not None:
+                raise ValueError("eos cannot cut messages for 'jaccard', which takes whole rows.")
+            rows = read_attributes(messages, "messages").as_numbers()
+            messages = [np.flatnonzero(row).tolist() for row in rows]
+        return topsim(
+            meanings,
+            messages,
+            meaning_distance=_our_distance("meaning_distance_fn", meaning_distance_fn),
+            message_distance=message_distance,
+            eos=eos,
+        )
+
+    def _record(self, logs: Any, mode: str, epoch: int) -> None:
+        meanings = collection(self._meanings(logs), "meanings")
+        messages = collection(self._messages(logs), "messages")
+        value = self.compute_topsim(meanings, messages, *self._distances, eos=self._eos)
+        vocabulary = Vocabulary.of(meanings, messages, self._eos)
+        if vocabulary.caution and not math.isnan(value):
+            warn(vocabulary.caution)
+        self._print({"topsim": value}, mode, epoch, distinct_share=vocabulary.share)
+
+
+class Disent(_Callback):
+    """Prints posdis and bosdis after each epoch, as a line of JSON.
+
+    `eos`, `meanings` and `history` are as in `TopographicSimilarity`.
+
+    >>> from types import SimpleNamespace
+    >>> grid = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> logs = SimpleNamespace(sender_input=grid, message=[[1, 3], [1, 4], [2, 3], [2, 4]])
+    >>> Disent(is_gumbel=False).on_validation_end(0.0, logs, 7)
+    {"posdis": 1.0, "bosdis": null, "mode": "test", "epoch": 7}
+    """
+
+    def __init__(
+        self,
+        is_gumbel: bool,
+        compute_posdis: bool = True,
+        compute_bosdis: bool = False,
+        vocab_size: int = 0,
+        print_train: bool = False,
+        print_test: bool = True,
+        *,
+        eos: object = None,
+        meanings: Callable[[Any], Items] | None = None,
+    ) -> None:
+        super().__init__(print_train, print_test, is_gumbel, eos, meanings)
+        if not (compute_posdis or compute_bosdis):
+            raise ValueError("One of compute_posdis and compute_bosdis must be true.")
+        self._vocab_size = whole_number("vocab_size", vocab_size, least=1 if compute_bosdis else 0)
+        self._compute_posdis, self._compute_bosdis = compute_posdis, compute_bosdis
+
+    @staticmethod
+    def posdis(attributes: Items, messages: Items, *, eos: object = None) -> float:
+        """`stgs_lab.posdis`, under EGG's name.
+
+        >>> Disent.posdis([[0, 0], [0, 1], [1, 0], [1, 1]], [[1, 3], [1, 4], [2, 3], [2, 4]])
+        1.0
+        """
+        return posdis(attributes, messages, eos=eos)
+
+    @staticmethod
+    def bosdis(attributes: Items, messages: Items, vocab_size: int, *, eos: object = None) -> float:
+        """`stgs_lab.bosdis` without symbol 0. What follows a 0 still counts, unless `eos=0`.
+
+        >>> Disent.bosdis([[0, 0], [0, 1], [1, 0], [1, 1]], [[0, 0], [0, 1], [2, 0], [1, 2]], 3)
+        1.0
+        """
+        encoded = read_messages(messages, eos)
+        vocabulary = range(whole_number("vocab_size", vocab_size, least=1))
+        for symbol in encoded.labels:
+            if not (isinstance(symbol, int | float) and int(symbol) in vocabulary):
+                raise ValueError(f"messages holds {symbol!r}, but vocab_size is {vocab_size}.")
+        return bosdis(attributes, [[s for s in row if s != 0] for row in encoded.decode()])
+
+    def _record(self, logs: Any, mode: str, epoch: int) -> None:
+        language = collection(self._meanings(logs), "meanings"), self._messages(logs)
+        values: dict[str, float | None] = {"posdis": None, "bosdis": None}
+        if self._compute_posdis:
+            values["posdis"] = self.posdis(*language, eos=self._eos)
+        if self._compute_bosdis:
+            values["bosdis"] = self.bosdis(*language, self._vocab_size, eos=self._eos)
+        self._print(values, mode, epoch)
+
+
+class MessageEntropy(_Callback):
+    """Prints the messages' entropy in bits after each epoch, as a line of JSON.
+
+    `eos` and `history` are as in `TopographicSimilarity`.
+
+    >>> from types import SimpleNamespace
+    >>> MessageEntropy().on_epoch_end(0.0, SimpleNamespace(message=[[1, 3], [1, 4]]), 7)
+    {"entropy": 1.0, "mode": "train", "epoch": 7}
+    """
+
+    def __init__(
+        self, print_train: bool = True, is_gumbel: bool = False, *, eos: object = None
+    ) -> None:
+        super().__init__(print_train, True, is_gumbel, eos)
+
+    def _record(self, logs: Any, mode: str, epoch: int) -> None:
+        self._print({"entropy": message_entropy(self._messages(logs), eos=self._eos)}, mode, epoch)
+
+
+def gumbel_softmax_sample(
+    logits: "Tensor",
+    temperature: "float | Tensor" = 1.0,
+    training: bool = True,
+    straight_through: bool = False,
+) -> "Tensor":
+    """A Gumbel-Softmax sample from the fused kernel; if not `training`, the argmax's one-hot.
+
+    >>> import torch
+    >>> gumbel_softmax_sample(torch.tensor([[0.0, 2.0, 1.0]]), training=False)
+    tensor([[0., 1., 0.]])
+    """
+    require("torch", extra="torch")
+    import torch
+
+    from stgs_lab.gumbel import gumbel_softmax
+
+    if training:
+        return gumbel_softmax(logits, temperature, hard=straight_through)
+    return torch.zeros_like(logits).scatter_(-1, logits.argmax(-1, keepdim=True), 1)
+
+
+def _our_distance(name: str, distance: MessageDistance) -> MessageDistance:
+    if callable(distance):
+        return distance
+    return "levenshtein_mean" if one_of(name, distance, _DISTANCES) == "edit" else distance
+
+
+def _logged(logs: Any, field: str) -> Any:
+    value = getattr(logs, field, None)
+    if value is None:
+        raise ValueError(f"logs.{field} is empty. The game's logging strategy must store it.")
+    return value
