@@ -10,12 +10,14 @@ from stgs_lab._common.extras import MissingExtraError
 from stgs_lab.cli._output import note
 from stgs_lab.cli.info import info
 from stgs_lab.cli.inspect import inspect
+from stgs_lab.cli.score import score
 from stgs_lab.cli.train import train
 
 BAD_INPUT = 2
 INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(score)
 app.command()(inspect)
 app.command()(info)
 app.command()(train)

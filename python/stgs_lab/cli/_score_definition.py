@@ -1,0 +1,110 @@
+"""From `score`'s flags, and the columns that were read, to a definition of topsim."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stgs_lab.metrics._inputs import VECTOR_DISTANCES
+from stgs_lab.metrics._summary import Definition
+
+if TYPE_CHECKING:
+    from stgs_lab.io import Language
+
+
+def choose_meaning_distance(
+    language: "Language", name: str | None, linear: Sequence[str], circular: Sequence[str]
+) -> str | tuple[str, ...]:
+    if linear or circular:
+        if name is not None:
+            raise ValueError(
+                "--linear and --circular replace --meaning-distance: drop one of them."
+            )
+        return _parts(language, linear, circular)
+    if name in (*VECTOR_DISTANCES, "jaccard"):
+        for attribute in language.attributes:
+            _require_numbers(language, attribute, f"--meaning-distance {name}")
+    if name is None:
+        columns = zip(language.attributes, language.kinds, language.meanings.T, strict=True)
+        if measured := [a for a, kind, values in columns if kind == "number" and any(values % 1)]:
+            warnings.warn(
+                f"hamming asks only whether two values of {measured[0]!r} are equal. To use how "
+                "far apart they are, pass --linear, --circular or --meaning-distance.",
+                stacklevel=2,
+            )
+    return name or "hamming"
+
+
+def with_shared_codes(language: "Language") -> "Language":
+    """One code for a label in every column, as an edit distance between meanings needs."""
+    codes: dict[object, int] = {}
+    meanings = np.empty_like(language.meanings)
+    for column, attribute in enumerate(language.attributes):
+        labels = language.labels.get(attribute, {})
+        for row, value in enumerate(language.meanings[:, column].tolist()):
+            is_text = value in labels and _number(labels[value]) != value
+            meanings[row, column] = codes.setdefault(
+                labels[value] if is_text else value, len(codes)
+            )
+    return replace(language, meanings=meanings)
+
+
+def describe(definition: Definition, attributes: Sequence[str]) -> str:
+    meaning = definition.meaning_distance
+    if not isinstance(meaning, str):
+        meaning = " + ".join(f"{a} ({part})" for a, part in zip(attributes, meaning, strict=True))
+    cut = "nothing cut" if definition.eos is None else f"cut before {definition.eos!r}"
+    repeats = "removed" if definition.unique else "kept"
+    return (
+        f"topsim: {definition.method.capitalize()} correlation of {meaning} on meanings with "
+        f"{definition.message_distance} on messages; {cut}; repeated messages {repeats}."
+    )
+
+
+def _parts(language: "Language", linear: Sequence[str], circular: Sequence[str]) -> tuple[str, ...]:
+    parts: dict[str, str] = {}
+    for kind, settings in ("linear", linear), ("circular", circular):
+        for setting in settings:
+            attribute, number = _split(language, f"--{kind}", setting)
+            _require_numbers(language, attribute, f"--{kind}")
+            if attribute in parts:
+                raise ValueError(f"{attribute!r} is named twice by --linear and --circular.")
+            if number is None and kind == "circular":
+                raise ValueError(f"--circular needs a period, as in {attribute}=360.")
+            if number is None:  # The whole file's range, so that groups can be compared.
+                column = language.meanings[:, language.attributes.index(attribute)]
+                number = float(column.max() - column.min()) or 1.0
+            parts[attribute] = f"{kind}:{number!r}".removesuffix(".0")
+    return tuple(parts.get(attribute, "nominal") for attribute in language.attributes)
+
+
+def _split(language: "Language", flag: str, setting: str) -> tuple[str, float | None]:
+    from stgs_lab.io._names import folded
+
+    known = {folded(attribute): attribute for attribute in language.attributes}
+    known |= {attribute: attribute for attribute in language.attributes}
+    name, _, text = setting.rpartition("=")
+    for candidate, has_number in (setting, False), (name, True):
+        if (attribute := known.get(candidate, known.get(folded(candidate)))) is None:
+            continue
+        if has_number and not 0 < _number(text) < math.inf:
+            raise ValueError(f"{flag} {setting} must end in a positive number.")
+        return attribute, _number(text) if has_number else None
+    meanings = ", ".join(map(repr, language.attributes))
+    raise ValueError(f"{flag} {setting} names none of the meanings, which are {meanings}.")
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
+
+
+def _require_numbers(language: "Language", attribute: str, flag: str) -> None:
+    for code, label in language.labels.get(attribute, {}).items():
+        if _number(label.replace(",", ".")) != code:
+            raise ValueError(f"{flag} needs numbers, but {attribute!r} has the category {label!r}.")
