@@ -16,6 +16,7 @@ include(cmake/InstructionSets.cmake)
 include(cmake/Cuda.cmake)
 
 add_subdirectory(src/cpp/common)
+add_subdirectory(src/cpp/text)
 add_subdirectory(src/cpp/games)
 add_subdirectory(src/cpp/distance)
 add_subdirectory(src/cpp/gumbel)

@@ -92,7 +92,7 @@ RUN = "split,shape,scale,message\ntrain,0,2,12\ntrain,1,10,\ntest,1,2,34\n"
 
 
 def test_a_run_and_its_table_alone(save):
-    save("run/config.json", json.dumps({"format": "stgs_lab.run", "format_version": 1}))
+    save("run/config.json", json.dumps({"format": "stgs_lab.run", "version": 1}))
     save("run/history.csv", "step,loss\n1,2\n")
     for path in ("run", save("run/language.csv", RUN)):
         language = read_language(path)
@@ -105,7 +105,7 @@ def test_a_run_and_its_table_alone(save):
 
 @pytest.mark.parametrize(("version", "message"), [(2, "version 2"), (1, "no language")])
 def test_a_run_that_cannot_be_read(save, version, message):
-    save("run/config.json", json.dumps({"format": "stgs_lab.run", "format_version": version}))
+    save("run/config.json", json.dumps({"format": "stgs_lab.run", "version": version}))
     with pytest.raises(ValueError, match=message):
         read_language("run")
 

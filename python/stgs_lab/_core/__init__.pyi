@@ -1,5 +1,6 @@
 from . import distance as distance
 from . import gumbel as gumbel
+from . import text as text
 
 def instruction_set() -> str: ...
 def supported_instruction_sets() -> list[str]: ...

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Any
 
@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 Cell = str | tuple[str, ...]  # Text, or a sequence that the file itself has already split.
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
+
+BETWEEN_CELLS = "\0"  # Decoding removes it from the text.
 
 
 def clean(text: str) -> str:
@@ -24,18 +26,18 @@ def as_text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else " ".join(map(clean, cell))
 
 
+@dataclass(frozen=True)
 class PackedColumn:
     """Text cells at about a byte a character, where a list would take 60 bytes a cell."""
 
-    def __init__(self) -> None:
-        self._blocks: list[str] = []
+    blocks: list[str] = field(default_factory=list)  # Each holds one cell or more.
 
-    def extend(self, cells: Sequence[str]) -> None:
-        if cells:
-            self._blocks.append("\0".join(cells))  # Decoding has removed every NUL.
+    def add_blanks(self, count: int) -> None:
+        if count:
+            self.blocks.append(BETWEEN_CELLS * (count - 1))
 
     def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(block.split("\0") for block in self._blocks)
+        return chain.from_iterable(block.split(BETWEEN_CELLS) for block in self.blocks)
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,16 @@ class ArrayColumn:
     array: NDArray[Any]
 
     def __iter__(self) -> Iterator[Cell]:
-        values, codes = np.unique(self.array, return_inverse=True)
-        labels = np.array([_array_label(value) for value in values], dtype=object)
-        cells = labels[codes.reshape(self.array.shape)]
+        flat = self.coded_values()
+        cells = np.array(flat.values, object)[flat.codes.reshape(self.array.shape)]
         return iter(cells) if cells.ndim == 1 else (tuple(row.tolist()) for row in cells)
+
+    def coded_values(self) -> "Coded":
+        values, firsts, codes = np.unique(self.array, return_index=True, return_inverse=True)
+        order = np.argsort(firsts)
+        is_whole = values.dtype.kind in "iu"
+        labels = map(str, values[order].tolist()) if is_whole else map(_array_label, values[order])
+        return encode(labels)[np.argsort(order)[codes.ravel()]]
 
 
 def _array_label(value: Any) -> str:
@@ -88,6 +96,9 @@ def spread(values: Sequence[Any], codes: Indices) -> list[Any]:
 
 
 def encode(cells: Iterable[Cell]) -> Coded:
+    """Values are numbered in order of first appearance."""
+    if isinstance(cells, ArrayColumn) and cells.array.ndim == 1:
+        return cells.coded_values()
     raw = _number_distinct(cells)
     cleaned = [clean(value) if isinstance(value, str) else value for value in raw.values]
     return raw if cleaned == raw.values else _number_distinct(cleaned)[raw.codes]

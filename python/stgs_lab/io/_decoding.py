@@ -33,6 +33,8 @@ def decode(name: str, data: bytes, encoding: str | None, notes: Notes) -> str:
         # "\r\r\n" is what Python's csv module writes on Windows without newline="".
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = without_invisible(text)
+    if encoding and not text.isascii():  # A few codecs let lone surrogates through.
+        text = text.encode("utf-8", "backslashreplace").decode()
     fenced = _CODE_FENCE.fullmatch(text) if sample.lstrip().startswith("```") else None
     return fenced[1] + fenced[2] if fenced else text
 

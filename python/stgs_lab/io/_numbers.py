@@ -9,7 +9,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from stgs_lab.io._cells import ArrayColumn, Cell, as_text
+from stgs_lab._core import text as native
+from stgs_lab.io._cells import ArrayColumn, Cell, PackedColumn, as_text
 from stgs_lab.io._table import Table
 from stgs_lab.io._wording import quoted
 
@@ -89,9 +90,12 @@ def plain_numbers(table: Table, name: str) -> Numbers | None:
     if column is None:
         return None
     head = [as_text(cell) for cell in islice(column, 100)]
-    texts: Iterable[Cell] = column
-    if any("," in text and not _GROUPED_BY_COMMAS.fullmatch(text) for text in head):
-        texts = map(_from_decimal_comma, map(as_text, column))
+    has_commas = any("," in text and not _GROUPED_BY_COMMAS.fullmatch(text) for text in head)
+    if isinstance(column, PackedColumn):
+        parts = [native.parse_numbers(block, "," if has_commas else ".") for block in column.blocks]
+        if len(parsed := [part for part in parts if part is not None]) == len(parts):
+            return np.concatenate(parsed)[table.rows]
+    texts: Iterable[Cell] = map(_from_decimal_comma, map(as_text, column)) if has_commas else column
     try:
         return np.fromiter(map(float, texts), np.float64)[table.rows]  # type: ignore[arg-type]
     except (ValueError, TypeError):

@@ -155,7 +155,7 @@ def _is_run(folder: Path) -> bool:
         return False
     if not isinstance(config, dict) or config.get("format") != RUN_FORMAT:
         return False
-    version = config.get("format_version", config.get("version"))
+    version = config.get("version")
     if version != RUN_VERSION:
         raise ValueError(
             f"The run {folder} has format version {version!r}, and this stgs-lab reads version "

@@ -24,7 +24,8 @@ class Splitter:
     split: Callable[[str], Sequence[str]]
 
 
-SPACES = Splitter("split at spaces", str.split)
+# Splitting stops one past the limit, so that a huge line is refused quickly.
+SPACES = Splitter("split at spaces", lambda text: text.split(None, _limits.SENTENCE_LENGTH))
 CHARACTERS = Splitter("a symbol per character", lambda text: re.sub(r"\s+", " ", text))
 _WHOLE = Splitter("not split", lambda text: [text] if text else [])
 PRINTED_LISTS = Splitter("printed lists", split_printed_list)
@@ -38,7 +39,10 @@ def named_splitter(separator: str) -> Splitter:
     if mark in ("", " "):
         return SPACES if mark else CHARACTERS
     description = f"split at {MARKS.get(mark, repr(mark))}"
-    return Splitter(description, lambda text: text.removesuffix(mark).split(mark) if text else [])
+    return Splitter(
+        description,
+        lambda text: text.removesuffix(mark).split(mark, _limits.SENTENCE_LENGTH) if text else [],
+    )
 
 
 class Symbols(dict[str, str]):

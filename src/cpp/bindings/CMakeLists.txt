@@ -15,6 +15,8 @@ if(STGS_HAS_CUDA)
 endif()
 
 # One binding file for each topic.
+target_sources(_core PRIVATE text.cpp)
+target_link_libraries(_core PRIVATE stgs_text)
 target_sources(_core PRIVATE distance.cpp)
 target_link_libraries(_core PRIVATE stgs_distance)
 target_sources(_core PRIVATE gumbel.cpp)

@@ -2,14 +2,16 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, compress, islice, zip_longest
 from typing import Any
 
 from stgs_lab._common.progress import report_progress
+from stgs_lab._core import text as native
 from stgs_lab.io import _limits
+from stgs_lab.io._cells import BETWEEN_CELLS
 
 Row = Sequence[str]
 
@@ -24,34 +26,26 @@ def filled(row: Row) -> int:
 
 @dataclass
 class Block:
-    """Some rows, and their numbers in the file. Rows of one width may come as one flat list."""
+    """Some rows and their numbers in the file, as lists of cells or else as packed columns."""
 
     positions: Sequence[int]
-    ragged: Sequence[Row] = ()
-    flat: Sequence[str] = ()  # Each row is followed by one cell that marks its end.
+    lists: Sequence[Row] = ()
+    packed: Sequence[str] = ()  # If so, no row is blank.
 
     def rows(self) -> Sequence[Row]:
-        if not self.flat:
-            return self.ragged
-        step = len(self.flat) // len(self.positions)
-        return [self.flat[start : start + step - 1] for start in range(0, len(self.flat), step)]
+        if not self.packed:
+            return self.lists
+        return list(zip(*(column.split(BETWEEN_CELLS) for column in self.packed), strict=True))
 
-    def columns(self) -> list[Sequence[str]]:
-        if not self.flat:
-            return list(zip_longest(*self.ragged, fillvalue=""))
-        step = len(self.flat) // len(self.positions)
-        return [self.flat[start::step] for start in range(step - 1)]
-
-    def firsts(self) -> set[str]:
-        """The values in the first column."""
-        if self.flat:
-            return set(map(str.strip, self.flat[:: self.width() + 1]))
-        return {row[0].strip() if row else "" for row in self.ragged}
+    def columns(self) -> Sequence[str]:
+        return self.packed or list(map(BETWEEN_CELLS.join, zip_longest(*self.lists, fillvalue="")))
 
     def width(self) -> int:
-        if not self.flat:
-            return max(map(len, self.ragged), default=0)
-        return len(self.flat) // len(self.positions) - 1
+        return len(self.packed) or max(map(len, self.lists), default=0)
+
+    def may_hold(self, row: Row) -> bool:
+        """False only where it is quick to see that no row starts with these cells."""
+        return all(cell in column for cell, column in zip(row, self.packed, strict=False))
 
     def only(self, keep: Sequence[bool]) -> "Block":
         return Block(list(compress(self.positions, keep)), list(compress(self.rows(), keep)))
@@ -68,44 +62,52 @@ def chunks(text: str) -> Iterator[str]:
             report_progress("Reading", start / len(text))
 
 
-def plain_blocks(text: str, delimiter: str) -> Iterator[Block]:
-    """The rows of text in which a quote is a character like any other."""
+def split_blocks(name: str, text: str, delimiter: str, *, quoting: bool) -> Iterator[Block]:
+    """Without `quoting`, a quote is a character like any other. Use it inside `long_fields`."""
+    remaining = chunks(text)
     line = 1
-    for chunk in chunks(text):
+    for chunk in remaining:
         positions = range(line, line + chunk.count("\n"))
+        if len(chunk) > _limits.SENTENCE_LENGTH:  # Only its last line can be that long.
+            cells = chunk.count(delimiter, chunk.rfind("\n", 0, -1) + 1) + 1
+            place = f"{name}, line {positions[-1]}"
+            _limits.enforce(place, cells, _limits.SENTENCE_LENGTH, "tokens in a sentence")
+        # Spaces are left to the slow way, which takes a run of them as one.
+        packed = delimiter != " " and native.pack_columns(
+            chunk, delimiter, quoting, _limits.COLUMNS
+        )
+        if packed:
+            yield Block(positions, packed=packed)
+        elif not quoting or '"' not in chunk:
+            between = None if delimiter == " " else delimiter
+            yield Block(positions, [row.split(between) for row in chunk[:-1].split("\n")])
+        elif len(rows := list(csv_reader(_lines([chunk]), delimiter))) == len(positions) + 1:
+            yield Block(positions, rows[:-1])
+        else:  # A cell holds a line break, so from here on a chunk may end inside a row.
+            yield from _spanning_blocks(name, chain([chunk], remaining), delimiter, line)
         line = positions.stop
-        if delimiter == " ":
-            yield Block(positions, [row.split() for row in chunk[:-1].split("\n")])
-        else:
-            yield _split_block(chunk, delimiter, positions)
 
 
-def _split_block(chunk: str, delimiter: str, positions: range) -> Block:
-    # One split for the whole chunk takes a third of the time of one split per row.
-    flat = chunk.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
-    flat.pop()
-    step, uneven = divmod(len(flat), len(positions))
-    if not uneven and flat[step - 1 :: step].count("\n") == len(positions):
-        return Block(positions, flat=flat)
-    return Block(positions, [row.split(delimiter) for row in chunk[:-1].split("\n")])
+def _lines(pieces: Iterable[str]) -> Iterator[str]:
+    return chain(chain.from_iterable(map(io.StringIO, pieces)), [_END])
 
 
-def quoted_blocks(name: str, text: str, delimiter: str) -> Iterator[Block]:
-    """Use it inside `long_fields`."""
-    lines = chain(chain.from_iterable(map(io.StringIO, chunks(text))), [_END])
-    reader = csv_reader(lines, delimiter)
-    line = 1
+def _spanning_blocks(
+    name: str, pieces: Iterable[str], delimiter: str, first: int
+) -> Iterator[Block]:
+    reader = csv_reader(_lines(pieces), delimiter)
+    line = first
     while rows := list(islice(reader, _BLOCK_ROWS)):
         if rows[-1] == [_END]:
             rows[-1] = []
         positions: range | list[int] = range(line, line + len(rows))
-        if reader.line_num + 1 != line + len(rows):
+        if first + reader.line_num != line + len(rows):
             positions = []
             for row in rows:
                 positions.append(line)
+                _check_quotes_close(f"{name}, line {line}", row, delimiter)
                 line += 1 + sum(cell.count("\n") for cell in row)
-                _check_quotes_close(f"{name}, line {positions[-1]}", row, delimiter)
-        line = reader.line_num + 1
+        line = first + reader.line_num
         yield Block(positions, rows)
 
 

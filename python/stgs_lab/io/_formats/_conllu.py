@@ -1,12 +1,12 @@
 """CoNLL-U: a word per line in ten columns, and a blank line after each sentence."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 
-from stgs_lab.io._cells import ArrayColumn, Cell, Indices
+from stgs_lab._core import text as native
+from stgs_lab.io._cells import ArrayColumn, Indices, PackedColumn
 from stgs_lab.io._formats._blocks import chunks
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
@@ -24,18 +24,8 @@ def looks_like_conllu(text: str) -> bool:
     return first is not None and ("\t_" in first[0] or "=" in first[0])
 
 
-class _Field:
-    """One of the ten columns, cut out of the lines only when it is asked for."""
-
-    def __init__(self, blocks: list[str], index: int) -> None:
-        self._blocks, self._index = blocks, index
-
-    def __iter__(self) -> Iterator[Cell]:
-        return chain.from_iterable(block.split("\t")[self._index :: 10] for block in self._blocks)
-
-
 def read_conllu(source: Source, text: str, request: Request, notes: Notes) -> Table:
-    blocks: list[str] = []
+    columns = {name: PackedColumn() for name in _COLUMNS}
     numbers_by_chunk = []
     first_line = 1
     for chunk in chunks(text):
@@ -46,8 +36,12 @@ def read_conllu(source: Source, text: str, request: Request, notes: Notes) -> Ta
                 place = f"{source.name}, line {first_line + index}"
                 if fields := _careful_word(place, lines[index], notes):
                     lines[index], numbers[index] = "\t".join(fields), int(fields[0])
-        if (numbers >= 0).any():
-            blocks.append("\t".join(compress(lines, (numbers >= 0).tolist())))
+        words = "\n".join(compress(lines, (numbers >= 0).tolist())) + "\n"
+        packed = (
+            native.pack_columns(words, "\t", False, len(_COLUMNS)) or ()
+        )  # None without any word.
+        for column, cells in zip(columns.values(), packed, strict=False):
+            column.blocks.append(cells)
         numbers_by_chunk.append(numbers)
         first_line += len(lines)
 
@@ -56,7 +50,6 @@ def read_conllu(source: Source, text: str, request: Request, notes: Notes) -> Ta
     # Editors add and remove blank lines, so one counts only where the words' numbers jump too.
     steps = np.diff(numbers[positions - 1], prepend=2**31)
     sentences = np.cumsum((steps <= 0) | (steps > 1) & (np.diff(positions, prepend=0) > 1))
-    columns = {name: _Field(blocks, index) for index, name in enumerate(_COLUMNS)}
     if request.column is None:
         notes.decide(f"The symbols are parts of speech. {option('column', 'form')} takes words.")
     return Table(
@@ -90,7 +83,7 @@ def _careful_word(place: str, line: str, notes: Notes) -> list[str] | None:
     if _NOT_A_WORD.fullmatch(fields[0]):
         notes.drop("multiword or empty node|s")
         return None
-    if not re.fullmatch(r"\d{1,9}", fields[0]) or len(fields) < 10 or any(fields[10:]):
+    if not re.fullmatch(r"[0-9]{1,9}", fields[0]) or len(fields) < 10 or any(fields[10:]):
         raise ValueError(
             f"{place}: CoNLL-U has a word's number and nine more fields, divided by tabs, "
             f"but this line is {quoted(line)}."

@@ -9,8 +9,7 @@ from stgs_lab.io._formats._blocks import (
     csv_reader,
     filled,
     long_fields,
-    plain_blocks,
-    quoted_blocks,
+    split_blocks,
 )
 from stgs_lab.io._formats._grid import Grid
 from stgs_lab.io._formats._header import SAMPLE_ROWS, find_header, wanted_in
@@ -35,10 +34,8 @@ def read_delimited(source: Source, text: str, request: Request, notes: Notes) ->
         delimiter, _ = _choose_delimiter(_sample_lines(text), request)
     if delimiter != _ONE_COLUMN:
         notes.decide(f"Cells are divided by {_DELIMITERS[delimiter]}, which fit the most rows.")
-    if '"' in text and not _quotes_are_symbols(text, delimiter):
-        blocks = quoted_blocks(source.name, text, delimiter)
-    else:
-        blocks = plain_blocks(text, delimiter)
+    quoting = '"' in text and not _quotes_are_symbols(text, delimiter)
+    blocks = split_blocks(source.name, text, delimiter, quoting=quoting)
     if delimiter != "\t" and "'" in text and re.search(r"'\s*[=+\-@]", text):
         blocks = map(_without_guards, blocks)
     may_be_from_r = delimiter in "\t " or text.startswith('"')
@@ -80,6 +77,8 @@ def _quotes_are_symbols(text: str, delimiter: str) -> bool:
 
 
 def _without_guards(block: Block) -> Block:
+    if block.packed and not any("'" in column for column in block.packed):
+        return block
     return Block(block.positions, [list(map(unguarded, row)) for row in block.rows()])
 
 

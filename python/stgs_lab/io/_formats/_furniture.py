@@ -26,8 +26,7 @@ def data_blocks(names: Row, blocks: Iterable[Block], notes: Notes) -> Iterator[B
     """Without blank rows, nor the header again, which joining files leaves behind."""
     again = _squeezed(names) if filled(names) > 1 else ""
     for block in blocks:
-        firsts = block.firsts()
-        if "" in firsts or (again and names[0] in firsts):
+        if not block.packed or (again and block.may_hold(names)):
             texts = list(map(_squeezed, block.rows()))
             notes.drop("repeated header|s", texts.count(again) if again else 0)
             keep = [text not in ("", again) for text in texts]

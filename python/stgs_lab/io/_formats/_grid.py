@@ -7,7 +7,7 @@ from itertools import chain, compress, zip_longest
 import numpy as np
 
 from stgs_lab.io import _limits
-from stgs_lab.io._cells import Cell, PackedColumn, clean
+from stgs_lab.io._cells import BETWEEN_CELLS, Cell, Indices, PackedColumn, clean
 from stgs_lab.io._formats import _label_track
 from stgs_lab.io._formats._blocks import Block, Row, filled
 from stgs_lab.io._formats._furniture import data_blocks, is_units_row, without_total
@@ -80,19 +80,21 @@ class Grid:
         for block in without_total(data_blocks(names, blocks, self._notes), self._notes):
             width = max(block.width(), len(columns))
             _limits.enforce(self._source.name, width, _limits.COLUMNS, "columns")
-            cells = width * (size + len(block.positions))
-            _limits.enforce(self._source.name, cells, _limits.CELLS, "cells")
-            blank = [""] * len(block.positions)
-            for index, (_, values) in enumerate(zip_longest(range(width), block.columns())):
+            area = width * (size + len(block.positions))
+            _limits.enforce(self._source.name, area, _limits.CELLS, "cells")
+            for index, (_, cells) in enumerate(zip_longest(range(width), block.columns())):
                 if index == len(columns):
                     columns.append(PackedColumn())
-                    columns[index].extend([""] * size)
+                    columns[index].add_blanks(size)
                     in_use.append(False)
-                if values and not in_use[index] and any(map(str.strip, values)):
+                if cells is None:
+                    columns[index].add_blanks(len(block.positions))
+                    continue
+                if not in_use[index] and cells.replace(BETWEEN_CELLS, "").strip():
                     if index >= len(names) and not open_ended:
                         raise self._too_wide(block, len(names))
                     in_use[index] = True
-                columns[index].extend(values or blank)
+                columns[index].blocks.append(cells)
             positions.append(_as_array(block.positions))
             size += len(block.positions)
 
@@ -178,7 +180,7 @@ def _has_row_names(names: Row, rows: Sequence[Row]) -> bool:
     )
 
 
-def _as_array(positions: Sequence[int]) -> np.typing.NDArray[np.intp]:
+def _as_array(positions: Sequence[int]) -> Indices:
     if isinstance(positions, range):
         return np.arange(positions.start, positions.stop)
     return np.array(positions, np.intp)

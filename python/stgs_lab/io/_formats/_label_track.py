@@ -37,6 +37,6 @@ def _is_timed(row: Row) -> bool:
 
 def without_frequencies(blocks: Iterator[Block]) -> Iterator[Block]:
     for block in blocks:
-        if _FREQUENCIES in block.firsts():
+        if block.may_hold([_FREQUENCIES]):
             block = block.only([not row or row[0].strip() != _FREQUENCIES for row in block.rows()])
         yield block

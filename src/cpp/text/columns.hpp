@@ -1,0 +1,22 @@
+// The quick way through plain tables. Anything unusual is declined, and left to the careful reader.
+// A packed column is its cells with a NUL between each two.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stgs::text {
+
+// The packed columns of `lines`, each of which ends in '\n'. With `quoting`, a cell may stand in
+// double quotes. Declines rows of unequal or excessive width, a row that may be blank, and a
+// quote anywhere but around a whole cell on one line.
+std::optional<std::vector<std::string>> pack_columns(std::string_view lines, char delimiter,
+                                                     bool quoting, std::size_t most_columns);
+
+// The value of each cell, correctly rounded, where `point` is the decimal mark. Declines if any
+// cell is not just a number.
+std::optional<std::vector<double>> parse_numbers(std::string packed, char point);
+
+}  // namespace stgs::text
