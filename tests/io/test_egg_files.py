@@ -60,6 +60,7 @@ def test_other_fields_are_columns():
     path = save_interaction(sender_input=one_hot(MEANINGS, 3).flatten(1))
     language = read_language(path, meanings="labels", by="aux_input.game")
     assert language.meanings.tolist() == [[0], [1], [2], [3]]
+    assert "with end symbol 0" in language.summary
     assert language.groups == (("7",), ("7",), ("8",), ("8",))
     assert read_language(path, numbers="sender_input").meanings.shape == (4, 6)
     assert read_corpus(path, eos=0).sentences == (("1", "3"), ("1",), ("2", "3"), ("2", "12"))

@@ -190,6 +190,27 @@ def test_groups_and_further_columns_across_files(save):
     assert not second.meanings.flags.writeable
 
 
+def test_words_with_a_space_in_some_need_a_separator(save):
+    words = ["wu neho", "wu gepi", "nu neho", "nu gepi", "kapo", "kipi", "tapo", "tipi"]
+    path = save("a.csv", "shape,word\n" + "".join(f"{i},{w}\n" for i, w in enumerate(words)))
+    with pytest.raises(ValueError, match="separator='characters'"):
+        read_language(path)
+    assert read_language(path, separator="characters").messages[0] == tuple("wu neho")
+
+
+def test_a_group_that_the_separator_leaves_whole_gets_a_warning(save):
+    rows = "a,1,ka po\na,2,po ka\na,3,ka ka\nb,1,wuneho\nb,2,gepi\n"
+    with pytest.warns(UserWarning, match="'wuneho' count as one symbol"):
+        read_language(save("a.csv", "chain,shape,word\n" + rows), by="chain")
+
+
+def test_a_comma_in_the_only_meaning_may_be_a_decimal_mark(save):
+    path = save("a.tsv", "size\tword\n0,5\tka\n1,5\tpo\n")
+    with pytest.warns(UserWarning, match="numbers='size'"):
+        assert read_language(path).meanings.tolist() == [[0, 5], [1, 5]]
+    assert read_language(path, numbers="size").meanings.tolist() == [[0.5], [1.5]]
+
+
 def test_a_filter_does_not_change_how_messages_are_split(save):
     path = save("a.csv", "run,shape,message\na,1,1 12\nb,1,12\nb,2,11\n")
     assert read_language(path, where={"run": "b"}).messages == (("12",), ("11",))
@@ -207,6 +228,16 @@ def test_a_filter_does_not_change_how_messages_are_split(save):
 def test_contradictory_options(save, options, message):
     with pytest.raises(ValueError, match=message):
         read_language(save("a.csv", "shape,size,word\n1,2,ka\n"), **options)
+
+
+def test_score_gives_the_clean_result_for_a_spreadsheet_s_export(cli, save):
+    clean = "shape,size,message\nring,0.5,é a\nring,1.25,é b\nbox,0.5,o a\nbox,4.5,o b\n"
+    messy = "Lexicon\r\n\r\n" + clean.upper().replace(",", " ; ").replace(".", ",") + ";;\r\n"
+    flags = ["--meaning", "size", "--meaning-distance", "euclidean", "--json"]
+    expected = cli("score", save("clean.csv", clean), *flags).json["topsim"]
+    assert (
+        cli("score", save("messy.csv", messy.encode("utf-16")), *flags).json["topsim"] == expected
+    )
 
 
 def test_unequal_counts_and_gaps(save):

@@ -26,6 +26,8 @@ RECORDS = [{"bird": "x", "sequence": song, "times": [0.5] * len(song)} for song 
         json.dumps({"sentences": SONGS, "alphabet": ["a", "b", "c"]}),
         json.dumps({"bird": ["x", "y"], "sequence": SONGS}),
         json.dumps({"song1": SONGS[0], "song2": SONGS[1]}),
+        json.dumps({"about": "two songs", "song1": SONGS[0], "song2": SONGS[1]}),
+        json.dumps({"bird": ["x", "y"], "sequence": ["aba", "bb"]}),
         json.dumps({"song1": "aba", "song2": "bb"}),
         json.dumps({"bird1": SONGS}),
         json.dumps({"s1": RECORDS[0], "s2": RECORDS[1]}),
@@ -50,6 +52,14 @@ def test_json_with_a_token_per_record(save):
     records = [{"song": {"id": i}, "unit": unit} for i, song in enumerate(SONGS) for unit in song]
     path = save("a.json", json.dumps(records))
     assert read_corpus(path, sentence_by="song.id").sentences == CLEAN
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["[10, 21]", '{"chords": ["10", "21"], "beats": [1, 3]}', '{"id": 1, "sequence": [10, 21]}'],
+)
+def test_a_json_file_of_one_sentence(save, text):
+    assert read_corpus(save("a.json", text)).sentences == (("10", "21"),)
 
 
 def test_json_keys_are_groups(save):

@@ -120,6 +120,18 @@ def test_broken_tables_are_refused_at_the_line(save, text, message):
         read_corpus(save("songs.csv", text), column="sequence")
 
 
+def test_praat_s_table_is_not_cut_into_characters(save):
+    rows = "".join(f"{i}\tsyllables\t{('Aa', 'long call')[i % 2]}\t{i + 1}\n" for i in range(6))
+    path = save("a.Table", "tmin\ttier\ttext\ttmax\n" + rows + "6\tsyllables\tBa\t7\n")
+    with pytest.raises(ValueError, match="sentence_by="):
+        read_corpus(path)
+    assert read_corpus(path, column="text", sentence_by="file").counts["tokens"] == 7
+
+
+def test_a_label_that_could_name_a_column_makes_no_header(save):
+    assert read_corpus(save("a.csv", "a,b,song\nb,a\na,b,b\n")).counts["sentences"] == 3
+
+
 def test_a_lone_quote_is_a_word_in_a_tab_separated_table(save):
     text = 's\tword\ttag\n1\t"\tP\n1\tno\tX\n1\t"\tP\n2\t"\tP\n'
     corpus = read_corpus(save("words.tsv", text), column="word", sentence_by="s")

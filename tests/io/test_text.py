@@ -12,6 +12,7 @@ CLEAN = (("Hok-oo", "Krak"), ("Boom",), ("Krak", "Krak", "Boom"))
     [
         "Hok-oo Krak\nBoom\nKrak Krak Boom\n",
         "  Hok-oo   Krak \n\n Boom\n \nKrak\u00a0Krak Boom",
+        "Hok-oo\tKrak\nBoom\nKrak Krak\tBoom\n",
         "Hok-oo,Krak\nBoom\nKrak,Krak,Boom\n",
         "Hok-oo, Krak,\nBoom,\nKrak , Krak,Boom,\n",
         "Hok-oo;Krak\nBoom\nKrak;Krak;Boom\n",
@@ -42,6 +43,7 @@ def test_ways_to_write_one_corpus(save, text):
         ("abc\nBb\n", ["a b c", "B b"]),
         ("0110\n007\n", ["0 1 1 0", "0 0 7"]),
         ("NA nan 007 7\n1.0 1 None\n", ["NA nan 007 7", "1.0 1 None"]),
+        ("1.0 007 a\n1.0 1.0 a\n007 1.0 b\n", ["1.0 007 a", "1.0 1.0 a", "007 1.0 b"]),
         ("1 2 3\n12\n", ["1 2 3", "12"]),
         ("A-B-C\nB-A\nC\n", ["A B C", "B A", "C"]),
         ("1_12_3\n12_1\n", ["1 12 3", "12 1"]),
@@ -88,6 +90,8 @@ def test_commas_divide_labels_that_hold_spaces(save):
         ("12\n70\n845\n", "line 3", "none", ("12",)),
         ("s1\ta b a\ns2\tb a\n", "line 1", "tab", ("s1", "a b a")),
         ("s1,a b a b a b\ns2,b a b a b\n", "line 1", "comma", ("s1", "a b a b a b")),
+        ("a,b,a\nb,a,b\na;b\n", "line 3", "comma", ("a", "b", "a")),
+        ("ka po ka po\npo ka ka po po\nka,po\n", "line 3", "space", ("ka", "po", "ka", "po")),
         ("a,b,a\nb,a,b\na b\n", "line", "comma", ("a", "b", "a")),
     ],
 )
@@ -126,6 +130,22 @@ def test_blanks_and_comments_are_counted(save):
     assert corpus.summary.endswith("left out 1 comment line, 1 blank line, 1 blank symbol.")
 
 
+def test_a_token_per_line_with_blank_lines_between_sentences(save):
+    tokens = save("a.txt", "Boom\nHok\n\n\nKrak\n")
+    tagged = save("b.txt", 'Boom X\nHok ,\n\nKrak X\n" X\n')
+    expected = (("Boom", "Hok"), ("Krak",))
+    assert read_corpus(tokens, sentence_by="paragraph").sentences == expected
+    assert read_corpus(tagged, column=1, sentence_by="paragraph").sentences == (
+        expected[0],
+        ("Krak", '"'),
+    )
+
+
+def test_a_name_in_front_of_each_sentence_can_be_left_out(save):
+    path = save("a.txt", "s1 a b\ns2 b\n")
+    assert read_corpus(path, column="2:").sentences == (("a", "b"), ("b",))
+
+
 def test_a_list_that_numpy_abridged_is_refused(save):
     with pytest.raises(ValueError, match=r"line 2: .* cut short"):
         read_corpus(save("long.txt", "[1 2]\n[1 2 3 ... 7 8 9]\n"))
@@ -136,6 +156,10 @@ def test_a_list_that_numpy_abridged_is_refused(save):
     [
         ("a\nb\na\nb\n", "one symbol each"),
         ("s1 a b\ns2 b a\ns3 a a\ns4 b\n", "starts with a symbol of its own"),
+        ("1,Aa\n1,Ba\n2,Aa\n2,Aa\n", "rows of a table"),
+        ("".join(f"tier\t00:00:0{i}.2\t{i}.2\t0.5\tka\n" for i in range(5)), "rows of a table"),
+        ("Boom\nHok\nHok\nKrak\n" * 5, "sentence_by='file'"),
+        ("1 2\n1.0 2 1\n2 1.0\n1 1 2 2 2\n", "the same number"),
         ("1 2 0\n1 0 0\n2 2 1\n2 0 0\n", "eos='0'"),
         ("Bird 12, recorded in May\nabab\nabb\nab\naab\n", None),
         ("Alarm calls of group two\n\n" + "Hok Krak\nKrak Boom Hok\n" * 5, "title"),

@@ -98,6 +98,7 @@ AUDACITY = "0.5\t0.6\tb\n0.1\t0.4\ta\n0.6\t3.0\tSIL\n3.0\t3.0\tlong call\n"
         AUDACITY.replace("\t", ","),
         AUDACITY.replace("\t", ";").replace(".", ","),
         AUDACITY.replace("0.5", "5E-01"),
+        "onset_s,offset_s,label\n" + AUDACITY.replace("\t", ","),
         "Bird 12\n\n" + AUDACITY,
         AUDACITY.replace("\n", "\n\\\t100.0\t2000.0\n"),
         AUDACITY + "4.0\t5.0\t\n\n5.0\t6.0\n",

@@ -91,14 +91,14 @@ class CorpusFlags(_FileFlags):
     collapse_repeats: Annotated[
         bool, typer.Option("--collapse-repeats", help="Turn each run of one label into one token.")
     ] = False
-    min_length: Annotated[int | None, typer.Option(min=1, help="Leave out shorter sentences.")] = (
-        None
-    )
-    max_length: Annotated[int | None, typer.Option(min=1, help="Leave out longer sentences.")] = (
-        None
-    )
+    min_length: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Leave out shorter sentences.")
+    ] = None
+    max_length: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Leave out longer sentences.")
+    ] = None
     sample: Annotated[
-        int | None, typer.Option(min=1, help="Keep this many sentences, at random.")
+        int | None, typer.Option(min=1, metavar="N", help="Keep this many sentences, at random.")
     ] = None
 
     def read(self, *, seed: int | None = None) -> "Corpus":

@@ -20,7 +20,7 @@ _SHOWN_ROWS = 20
 @with_reading_flags
 def inspect(
     reading: CorpusFlags,
-    show: Annotated[int, typer.Option(min=0, help="How many sentences to show.")] = 5,
+    show: Annotated[int, typer.Option(min=0, metavar="N", help="How many sentences to show.")] = 5,
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:

@@ -22,12 +22,12 @@ from stgs_lab.io._selection import (
 )
 from stgs_lab.io._separators import choose_splitter
 from stgs_lab.io._sources import Paths
-from stgs_lab.io._splitting import CHARACTERS, Sentence, Symbols, split_rows
+from stgs_lab.io._splitting import Sentence, Symbols, split_rows
 from stgs_lab.io._symbol_column import check_rows_are_sequences, corpus_column
 from stgs_lab.io._table import Request, Table
 from stgs_lab.io._token_rows import Joining, join_rows
 from stgs_lab.io._trimming import Trimming
-from stgs_lab.io._wording import count_of, listing, option, quoted
+from stgs_lab.io._wording import count_of, listing, option
 
 
 @dataclass(frozen=True)
@@ -188,10 +188,11 @@ def _assemble(
         taken += selection.fixed_columns(table)
         row_is_token = joining.applies_to(table)
         columns.append((table, corpus_column(table, request.column, taken, row_is_token, notes)))
-    how = list(
-        dict.fromkeys(f"column {quoted(name)}" for t, name in columns if len(t.columns) > 1)
-    )[:3]
+    chosen = dict.fromkeys(name for table, name in columns if len(table.columns) > 1)
+    how = [f"column {listing(chosen, 3)}"] if chosen else []
     if to_split := [(table, name) for table, name in columns if not joining.applies_to(table)]:
+        for table, name in to_split if request.separator is None else ():
+            check_rows_are_sequences(table, name, notes)
         splitter = choose_splitter(to_split, request.separator, notes, words=False)
         how.append(splitter.description)
 
@@ -210,8 +211,6 @@ def _assemble(
             sentences += joined
             groups += selection.groups(table, firsts, notes)
         else:
-            if splitter is CHARACTERS and request.separator is None:
-                check_rows_are_sequences(table, name, notes)
             sentences += split_rows(table, name, splitter, symbols, notes)
             groups += selection.groups(table, slice(None), notes)
     if absent := [label for label in trimming.ignore if label not in symbols]:

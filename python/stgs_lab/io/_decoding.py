@@ -95,7 +95,9 @@ def _decode_legacy(name: str, data: bytes, notes: Notes) -> str:
         example = re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text[start : start + _SAMPLE_BYTES])
         notes.doubt(
             f"{name} is not UTF-8, so it was read as {encoding}, which gives "
-            f"{quoted(example[0] if example else '')}. If that is wrong, pass {option('encoding')}."
+            f"{quoted(example[0] if example else '')}. If that is wrong, pass "
+            f"{option('encoding')}.",
+            kind=encoding,
         )
         return text
     raise _not_text(name)

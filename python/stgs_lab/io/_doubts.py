@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import islice
 
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._splitting import Sentence
@@ -11,6 +10,8 @@ from stgs_lab.io._suspects import alike_labels
 from stgs_lab.io._wording import option, quoted
 
 _SAMPLE_SENTENCES = 2000
+_NUMERIC = re.compile(r"-?\d[\d.,:]*")
+_FRACTION = re.compile(r"-?[\d:]+[.,]\d*[1-9]\d*(e.*)?")
 _FEWEST_SENTENCES = 4
 _MOST_LABELS = 500  # A larger alphabet is words, where "The" and "the" are no surprise.
 
@@ -18,8 +19,8 @@ _MOST_LABELS = 500  # A larger alphabet is words, where "The" and "the" are no s
 def doubt_corpus(sentences: Sequence[Sentence], uses: Counter[str], notes: Notes) -> None:
     checks: list[Callable[[Sequence[Sentence], Counter[str]], str | None]] = [
         _single_symbols,
-        _measurements,
         _names_in_front,
+        _columns,
         _title,
         _padding,
         _slip,
@@ -39,14 +40,18 @@ def _single_symbols(head: Sequence[Sentence], uses: Counter[str]) -> str | None:
     )
 
 
-def _measurements(head: Sequence[Sentence], uses: Counter[str]) -> str | None:
-    labels = list(islice(uses, _MOST_LABELS))
-    fractions = [label for label in labels if re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*(e.*)?", label)]
-    if 2 * len(fractions) < max(len(labels), 20):
+def _columns(head: Sequence[Sentence], uses: Counter[str]) -> str | None:
+    """Rows of one width, with numbers at some places and words at others, or with fractions."""
+    if len(set(map(len, head))) > 1 or len(head) < _FEWEST_SENTENCES or len(head[0]) > 100:
+        return None
+    places = [set(labels) for labels in zip(*head[:200], strict=True)]
+    numeric = [sum(map(bool, map(_NUMERIC.fullmatch, labels))) / len(labels) for labels in places]
+    fractions = [labels for labels in places if len(set(filter(_FRACTION.fullmatch, labels))) > 10]
+    if not fractions and not (0 in numeric and 1 in numeric):
         return None
     return (
-        f"Most symbols look like measurements, such as {quoted(fractions[0])}. If they are, name "
-        f"the column of labels with {option('column')}."
+        f"Sentences such as {quoted(' '.join(head[0]))} look like the rows of a table. If they "
+        f"are, pass {option('column')} with the position of the symbols."
     )
 
 

@@ -10,7 +10,7 @@ from stgs_lab.io._language_columns import meaning_columns, message_columns
 from stgs_lab.io._meanings import CATEGORY, NUMBER, Attribute, MeaningColumn
 from stgs_lab.io._names import folded
 from stgs_lab.io._notes import Notes
-from stgs_lab.io._numbers import Numbers
+from stgs_lab.io._numbers import Numbers, is_number
 from stgs_lab.io._runs import is_run_table
 from stgs_lab.io._selection import (
     Conditions,
@@ -24,7 +24,7 @@ from stgs_lab.io._selection import (
 )
 from stgs_lab.io._separators import choose_splitter
 from stgs_lab.io._sources import Paths
-from stgs_lab.io._splitting import Sentence, Symbols, split_rows
+from stgs_lab.io._splitting import CHARACTERS, Sentence, Symbols, split_rows
 from stgs_lab.io._table import Request, Table
 from stgs_lab.io._wording import count_of, listing, option, quoted
 
@@ -157,6 +157,8 @@ def read_language(
         for sentence in split_rows(table, name, splitter, symbols, notes)
     )
     groups = tuple(g for table in tables for g in selection.groups(table, slice(None), notes))
+    if separator is None and splitter is not CHARACTERS:
+        _doubt_unsplit_groups(messages, groups, notes)
     origin = describe(tables, [f"messages in {quoted(message_parts[0][1])}", splitter.description])
     summary = _summarise(messages, groups, attributes, origin, notes)
     notes.warn_of_doubts()
@@ -207,6 +209,22 @@ def _read_attributes(
         column = MeaningColumn(parts, forced.get(name, default), notes)
         attributes += column.attributes(is_whole_meaning=len(names) == 1)
     return attributes
+
+
+def _doubt_unsplit_groups(
+    messages: Sequence[Sentence], groups: Sequence[Group], notes: Notes
+) -> None:
+    """One language of a file may be written in letters, where the others have separators."""
+    for indices in indices_by_group(groups).values():
+        members = pick(messages, indices)
+        if max(map(len, members)) > 1:
+            continue
+        if words := [word for (word,) in filter(None, members) if word[1:] and not is_number(word)]:
+            notes.doubt(
+                f"Messages such as {quoted(words[0])} count as one symbol each. To compare their "
+                f"letters, pass {option('separator', 'characters')}."
+            )
+            return
 
 
 def _summarise(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class MeaningColumn:
         if (array := self._numeric_array()) is not None:
             return self._from_array(array)
         columns = [table.coded(name) for table, name in self._parts]
-        cells = encode(cell for coded in columns for cell in spread(coded.values, coded.codes))
+        cells = encode(chain.from_iterable(spread(each.values, each.codes) for each in columns))
         rows = self._as_lists(cells, is_whole_meaning)
         if rows is None:
             return [self._from_text(self._name, cells)]
@@ -71,10 +72,16 @@ class MeaningColumn:
             return None
         # As one category, "red circle" and "red square" would be as far apart as any other two.
         rows = [_SEPARATORS.split(text) for text in texts]
-        is_decimal = self._decimal_comma and not np.isnan(self._numbers(texts)).any()
-        if len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and not is_decimal:
-            return rows
-        return None
+        if len(set(map(len, rows))) > 1 or len(rows[0]) == 1:
+            return None
+        if not np.isnan(self._numbers(texts)).any():
+            if self._decimal_comma or self._kind == NUMBER:
+                return None
+            self._notes.doubt(
+                f"{quoted(texts[0])} was taken as two attributes. If it is one number, pass "
+                f"{option('numbers', self._name)}."
+            )
+        return rows
 
     def _from_text(self, name: str, cells: Coded) -> Attribute:
         texts = list(map(as_text, cells.values))
@@ -93,10 +100,10 @@ class MeaningColumn:
                 "which is not plainly a finite number."
             )
         are_distinct_numbers = not others and len(np.unique(numbers)) == len(numbers)
-        are_codes = any(re.match(r"0\d", text) for text in texts)
+        are_codes = any(text[:1] == "0" and text[1:2].isdecimal() for text in texts)
         if self._kind == NUMBER or (self._kind is None and are_distinct_numbers and not are_codes):
             return Attribute(name, NUMBER, numbers[cells.codes])
-        if self._kind is None and 0 < 2 * len(others) < len(texts):
+        if self._kind is None and 0 < 2 * np.isnan(numbers)[cells.codes].sum() <= len(cells.codes):
             self._notes.doubt(
                 f"{quoted(name)} is taken as categories, not numbers, because of "
                 f"{quoted(texts[others[0]])} at {self._place(cells, others[0])}."

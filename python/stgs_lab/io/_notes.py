@@ -10,25 +10,20 @@ from stgs_lab.io._wording import count_of
 class Notes:
     def __init__(self) -> None:
         self._decisions: dict[str, None] = {}  # An ordered set: many files make one decision.
-        self._doubts: dict[str, None] = {}
+        self._doubts: dict[str, str] = {}
         self._dropped: Counter[str] = Counter()
 
     def decide(self, sentence: str) -> None:
         self._decisions[sentence] = None
 
-    def doubt(self, sentence: str) -> None:
-        """A decision that may well be wrong, so the caller is also warned."""
-        self._decisions[sentence] = self._doubts[sentence] = None
+    def doubt(self, sentence: str, *, kind: str | None = None) -> None:
+        """A decision that may well be wrong. The caller is warned, once for each `kind`."""
+        self.decide(self._doubts.setdefault(kind or sentence, sentence))
 
     def drop(self, things: str, count: SupportsInt = 1) -> None:
         """`things` is written as `count_of` takes it."""
         if count:
             self._dropped[things] += int(count)
-
-    def absorb(self, other: "Notes") -> None:
-        self._decisions |= other._decisions
-        self._doubts |= other._doubts
-        self._dropped += other._dropped
 
     @property
     def decisions(self) -> tuple[str, ...]:
@@ -44,5 +39,5 @@ class Notes:
         return line.replace("\n", "\\n")
 
     def warn_of_doubts(self) -> None:
-        for doubt in self._doubts:
+        for doubt in self._doubts.values():
             warnings.warn(doubt, stacklevel=3)  # The line that called the public reader.

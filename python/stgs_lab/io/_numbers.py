@@ -1,5 +1,6 @@
 """Numbers and times, as spreadsheets in any country write them."""
 
+import contextlib
 import math
 import re
 from collections.abc import Callable, Iterable
@@ -26,6 +27,10 @@ _DATE = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)(?:[T ](.+?)(Z|[+-]\d\d:\d\d)?)?
 
 def parse_numbers(texts: list[str], *, decimal_comma: bool) -> Numbers:
     """One convention for all of `texts`, and NaN for each that is no finite number in it."""
+    with contextlib.suppress(ValueError):
+        plain = np.fromiter(map(float, texts), np.float64)
+        if np.isfinite(plain).all() and "_" not in "".join(texts):
+            return plain
     with_comma = [text.strip() for text in texts if "," in text]
     convert: Callable[[str], str] = str
     if not all(map(_GROUPED_BY_COMMAS.fullmatch, with_comma)):

@@ -1,7 +1,6 @@
 """Which separator a file uses between symbols, and when that cannot be told."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from stgs_lab.io._cells import ArrayColumn, Cell
@@ -46,9 +45,7 @@ def choose_splitter(
                 )
             except _AmbiguousError as doubt:
                 raise doubt.explained(columns) from None
-    notes.decide(
-        f"Sequences are {splitter.description}: {why}.".replace("are a symbol", "have a symbol")
-    )
+    notes.decide(f"Sequences are {splitter.description}: {why}.")
     return splitter
 
 
@@ -94,7 +91,7 @@ def _guess(cells: list[str], words: bool) -> tuple[Splitter, str]:
         return marked
     spaced = [cell for cell in cells if len(cell.split(None, 1)) > 1]
     if spaced:
-        _check_unspaced_are_symbols(cells, spaced)
+        _check_unspaced_are_symbols(cells, spaced, words)
         return SPACES, "spaces stand between the symbols"
     for joiner in _JOINERS:
         parts = [cell.split(joiner) for cell in cells]
@@ -106,38 +103,50 @@ def _guess(cells: list[str], words: bool) -> tuple[Splitter, str]:
             raise _AmbiguousError(max(cells, key=lambda cell: joiner in cell), joiner, "characters")
     if _may_be_one_number_each(cells):
         raise _AmbiguousError(max(cells, key=len), "characters", "none")
-    return CHARACTERS, "no separator stands between them"
+    return CHARACTERS, "no separator stands between symbols"
 
 
 def _guess_mark(cells: list[str]) -> tuple[Splitter, str] | None:
+    """None where commas, tabs and the like are absent, or are symbols or punctuation."""
     text = "\n".join(cells)
-    counts = {mark: text.count(mark) for mark in MARKS}
-    mark = max(counts, key=counts.__getitem__)
-    if not counts[mark]:
+    mark = max(MARKS, key=text.count)
+    marks, escaped = text.count(mark), re.escape(mark)
+    if not marks:
         return None
-    escaped, name = re.escape(mark), MARKS[mark].removesuffix("s").replace("bar", "|")
-    other_gaps = len(re.findall(rf"[^\s{escaped}][^\S\n{escaped}]+(?=[^\s{escaped}])", text))
+    name = MARKS[mark].removesuffix("s").replace("bar", "|")
+    spaces = len(re.findall(rf"[^\s{escaped}][^\S\n{escaped}]+(?=[^\s{escaped}])", text))
+    pieces = {piece.strip() for cell in cells if mark in cell for piece in cell.split(mark)}
+    unmarked = [cell for cell in cells if mark not in cell and cell not in pieces]
     example = max(cells, key=lambda cell: (mark in cell, " " in cell))
-    if not other_gaps:
-        pieces = {piece.strip() for cell in cells if mark in cell for piece in cell.split(mark)}
-        unmarked = [cell for cell in cells if mark not in cell and cell not in pieces]
-        if 2 * len(unmarked) > len(cells):
-            raise _AmbiguousError(example, name, "characters")
+    # Such a piece is made of other pieces, so this file has a second separator.
+    compound = next(
+        (piece for piece in [*unmarked, *sorted(pieces)] if _is_made_of(piece, pieces)), None
+    )
+    if not spaces:
+        if compound or 2 * len(unmarked) > len(cells):
+            raise _AmbiguousError(compound if compound in cells else example, name, "characters")
         return named_splitter(mark), "they stand between the symbols"
-    # Both occur. Labels may hold spaces ("long call"), or the mark may be a symbol or punctuation.
+
+    follows_a_name = _is_in_every_cell(mark, cells)
+    if spaces < marks and not follows_a_name and not compound:
+        return named_splitter(mark), "they outnumber the spaces, which are inside labels"
     if mark == "\t":
-        first_fields = Counter(cell.partition(mark)[0] for cell in cells if mark in cell)
-        if 2 * first_fields.total() <= len(cells) and other_gaps > counts[mark]:
-            return None
-    elif (2 * text.count(f" {mark}") > counts[mark] and other_gaps > counts[mark]) or (
-        other_gaps >= 4 * counts[mark] and not _is_in_every_cell(mark, cells)
-    ):
+        heads = {word for cell in cells if mark in cell for word in cell.partition(mark)[0].split()}
+        tails = {word for cell in cells for word in cell.split(mark, 1)[-1].split()}
+        is_not_a_separator = 2 * len(heads & tails) >= len(heads)  # No column of names, then.
+    else:
+        stands_alone = 2 * text.count(f" {mark}") > marks
+        is_not_a_separator = (
+            spaces > marks if stands_alone else spaces >= 4 * marks and not follows_a_name
+        )
+    if is_not_a_separator:
         return None
-    if other_gaps < counts[mark] and not _is_in_every_cell(mark, cells):
-        pieces = {piece.strip() for cell in cells for piece in cell.split(mark)}
-        if not any(" " in piece and set(piece.split()) <= pieces for piece in pieces):
-            return named_splitter(mark), "they outnumber the spaces, which are inside labels"
     raise _AmbiguousError(example, name, "space")
+
+
+def _is_made_of(text: str, symbols: set[str]) -> bool:
+    parts = re.split(r"[\s,;|]+", text)
+    return len(parts) > 1 and all(parts) and symbols.issuperset(parts)
 
 
 def _is_in_every_cell(mark: str, cells: list[str]) -> bool:
@@ -145,20 +154,21 @@ def _is_in_every_cell(mark: str, cells: list[str]) -> bool:
     return len(cells) > 1 and all(cell.count(mark) == 1 for cell in cells)
 
 
-def _check_unspaced_are_symbols(cells: list[str], spaced: list[str]) -> None:
-    """A cell with no space must be one symbol, and not a whole sentence of characters."""
+def _check_unspaced_are_symbols(cells: list[str], spaced: list[str], words: bool) -> None:
+    """A cell with no space must be one symbol, and not a whole sentence written another way."""
     vocabulary = {symbol for cell in spaced for symbol in cell.split()}
     longest = max(map(len, vocabulary))
     strangers = [cell for cell in set(cells) - set(spaced) - vocabulary if len(cell) > 1]
+    are_many = len(strangers) > len(spaced)
     if all(symbol.isdecimal() for symbol in vocabulary):
-        doubtful = any(cell.isdecimal() and len(cell) > longest + 1 for cell in strangers)
-        doubtful |= longest > 3 and len(strangers) > len(spaced)
+        too_long = any(cell.isdecimal() and len(cell) > longest + 1 for cell in strangers)
+        doubtful = too_long or (are_many and longest > 3)
     elif longest == 1:
-        doubtful = any(set(cell) <= vocabulary for cell in strangers) or len(strangers) > len(
-            spaced
-        )
+        doubtful = are_many or any(set(cell) <= vocabulary for cell in strangers)
     else:
-        doubtful = len(strangers) > len(spaced)
+        # People who invent words put a space in some of them.
+        doubtful = are_many or (words and 4 * len(strangers) > len(cells) + 4)
+    doubtful = doubtful or any(_is_made_of(cell, vocabulary) for cell in strangers)
     if doubtful:
         odd_one = spaced[0] if len(spaced) < len(strangers) else max(sorted(strangers), key=len)
         raise _AmbiguousError(odd_one, "space", "characters")

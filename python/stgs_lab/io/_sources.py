@@ -46,7 +46,8 @@ class Source:
 
     @property
     def folder(self) -> str:
-        return self.path.absolute().parent.name if self.path else ""
+        within = self.name.rpartition("/")[0]
+        return within or (self.path.absolute().parent.name if self.path else "")
 
     @property
     def suffix(self) -> str:

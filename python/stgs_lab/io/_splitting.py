@@ -26,7 +26,7 @@ class Splitter:
 
 # Splitting stops one past the limit, so that a huge line is refused quickly.
 SPACES = Splitter("split at spaces", lambda text: text.split(None, _limits.SENTENCE_LENGTH))
-CHARACTERS = Splitter("a symbol per character", lambda text: re.sub(r"\s+", " ", text))
+CHARACTERS = Splitter("split into characters", lambda text: re.sub(r"\s+", " ", text))
 _WHOLE = Splitter("not split", lambda text: [text] if text else [])
 PRINTED_LISTS = Splitter("printed lists", split_printed_list)
 LISTS = Splitter("lists of symbols", _WHOLE.split)

@@ -1,5 +1,6 @@
 """Which column of a table holds the symbols."""
 
+import re
 from itertools import islice
 
 from stgs_lab.io._cells import Cell
@@ -15,9 +16,11 @@ from stgs_lab.io._names import (
 )
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._numbers import is_number
+from stgs_lab.io._runs import is_run_table
 from stgs_lab.io._table import FILE, PARAGRAPH, Table
 from stgs_lab.io._wording import option, quoted
 
+_SAMPLE_VALUES = 2000
 _NAMES_OF_IDS_TOO = frozenset({"song", "sentence", "utterance", "seq", "string", "notes"})
 _STEMS = (
     frozenset({"", "v", "x", "m", "s", "position", "word", "message", "msg", "sym"})
@@ -90,37 +93,34 @@ def _holds_sequences(table: Table, name: str) -> bool:
 def check_rows_are_sequences(table: Table, column: str, notes: Notes) -> None:
     """Refuse to cut labels such as Ba15 into characters, if a row looks like one token."""
     cells = table.coded(column)
-    values = cells.used()
-    if any(isinstance(value, tuple) for value in values):
+    values, rows = cells.used(), len(cells.codes)
+    texts = [value for value in values[:_SAMPLE_VALUES] if isinstance(value, str)]
+    divided = sum(bool(re.search(r"[\s,;|]", text)) for text in texts)
+    if not any(texts) or 2 * divided >= len(texts) or is_run_table(table):
         return
-    is_timed = bool(named(table.columns, STARTS)) and bool(named(table.columns, ENDS))
-    recur = 2 * len(values) <= len(cells.codes)
+    recur = 2 * len(values) <= rows
     # Sentences outnumber the symbols that they are made of. Labels do not outnumber their letters.
-    are_labels = recur and len(values) <= len(set().union(*values))
+    are_labels = recur and not divided and len(values) <= len(set("".join(texts)))
+    is_named_so = bare(column) in (SEQUENCES | MESSAGES) - {"text"}
     if len(table.columns) == 1:
-        paragraphs = len(table.whole(PARAGRAPH).values)
-        is_unclear = are_labels and 3 <= paragraphs <= len(cells.codes) / 2
-        joined = option("sentence_by", PARAGRAPH) + " if blank lines end sentences"
+        is_named_so &= table.format != "JSON"  # There the name is ours.
+        is_unclear = are_labels and 3 <= len(table.whole(PARAGRAPH).values) <= rows / 2
+        joined = f"{option('sentence_by', PARAGRAPH)} if blank lines end sentences"
     else:
-        if bare(column) in TOKENS:
-            is_unclear = recur or len(cells.codes) <= 20
-        else:
-            is_unclear = bare(column) not in SEQUENCES | MESSAGES and (
-                are_labels or (is_timed and recur)
-            )
-        joined = option("sentence_by") + " with the column that tells sentences apart"
+        is_timed = bool(named(table.columns, STARTS) and named(table.columns, ENDS))
+        is_unclear = not is_named_so and (are_labels or (is_timed and recur))
+        is_unclear |= bare(column) in TOKENS and (recur or rows <= 20)
+        joined = f"{option('sentence_by')} with the column that tells sentences apart (or 'file')"
+    example, split = quoted(max(texts[:10], key=len)), "space" if divided else "characters"
     if is_unclear:
         columns = f" {table.describe_columns()}" if len(table.columns) > 1 else ""
         raise ValueError(
-            f"{table.source.name}: {quoted(values[0])} may be one token or a whole sentence. Pass "
-            f"{joined}, or {option('separator', 'characters')}.{columns}"
+            f"{table.source.name}: {example} may be one token or a whole sentence. Pass {joined}, "
+            f"or {option('separator', split)}.{columns}"
         )
-    if (
-        are_labels
-        and len(cells.codes) >= 20
-        and bare(column) not in SEQUENCES - {"text"} | MESSAGES
-    ):
+    if are_labels and rows >= 20 and not is_named_so and max(map(len, texts)) > 1:
         notes.doubt(
-            f"Rows such as {quoted(values[0])} were cut into characters. If each is one token, "
-            f"pass {option('sentence_by', FILE)}, and if not, {option('separator', 'characters')}."
+            f"Rows such as {example} were taken as sentences. If each is one token, pass "
+            f"{option('sentence_by', FILE)}, and if not, {option('separator', split)}.",
+            kind="rows as sentences",
         )

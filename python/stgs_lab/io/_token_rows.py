@@ -12,7 +12,7 @@ from stgs_lab.io._names import ENDS, STARTS, named
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._numbers import Numbers, plain_numbers, read_times
 from stgs_lab.io._splitting import Sentence, Symbols
-from stgs_lab.io._table import Table
+from stgs_lab.io._table import FILE, Table
 from stgs_lab.io._wording import listing, option, quoted
 
 ROW_ORDER = "row"
@@ -50,9 +50,8 @@ def join_rows(
     """The sentences, and the first row of each."""
     keys = [table.find(name, "sentence_by") for name in joining.sentence_by]
     keys = keys or list(table.sentence_by or ())
-    notes.decide(
-        f"A row is a token, and a sentence is the rows of one {' and '.join(keys) or 'file'}."
-    )
+    alike = listing(dict.fromkeys([*keys, *by, FILE]))
+    notes.decide(f"A row is a token, and a sentence is the rows that agree in {alike}.")
     if table.token_identity:
         first = np.zeros(len(table.rows), np.bool_)
         first[np.unique(_key_numbers(table, table.token_identity), return_index=True)[1]] = True

@@ -24,6 +24,7 @@ _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ":
 _ONE_COLUMN = "\x1f"  # A delimiter that no table uses.
 _SAMPLE_CHARACTERS = 2**18
 _EXCEL_DELIMITER_LINE = re.compile(r'"?sep=([\t;,|])"?[\t;,|]*(?=\n)', re.IGNORECASE)
+_LONE_QUOTE = {"\t": r'"(?<![^\t\n]")[^"\t\n]*(?![^\t\n])', " ": r'"(?<!\S")(?!\S)'}
 _QUOTED_FIELDS = re.compile(r'"[^"]*"( "[^"]*")*')
 
 
@@ -62,15 +63,16 @@ def why_delimited(text: str, request: Request) -> str | None:
     names, *body = (row for row in rows[header.index :] if filled(row))
     widths = {len(row) for row in body}
     if header.by_name:
-        fits = bool(body) and max(widths) <= len(names) + 1
+        divided = sum(len(row) > 1 for row in body)
+        fits = 0 < 0.75 * len(body) <= divided and max(widths) <= len(names) + 1
     else:
         fits = widths == {len(names)} and len(body) >= 10 and delimiter != " "
     return "a header stands above rows of its width" if fits else None
 
 
 def _quotes_are_symbols(text: str, delimiter: str) -> bool:
-    """Tab-separated tables of words are seldom quoted, and then one label is a lone quote."""
-    if delimiter not in "\t " or not re.search(r'(?<![^\t\n])"[^"\t\n]*(?![^\t\n])', text):
+    """Tables of words are seldom quoted, and then one label is a lone quote."""
+    if delimiter not in _LONE_QUOTE or not re.search(_LONE_QUOTE[delimiter], text):
         return False
     lines = (line for line in text.split("\n") if '"' in line or delimiter in line)
     return len({line.count(delimiter) for line in lines}) == 1
@@ -116,8 +118,10 @@ def _fit_of_spaces(
     rows: list[Row], regular: int, wanted: int, request: Request
 ) -> tuple[int, float]:
     """Spaces mostly divide symbols. They divide cells only where something says so."""
-    by_position = re.fullmatch(r"\d*:\d*|[2-9]|\d\d+", request.column or "")
-    if by_position or first_timed_row(rows) is not None:
+    by_position = re.fullmatch(r"\d*:\d*|\d+", request.column or "") and (
+        request.column != "1" or request.sentence_by
+    )
+    if by_position or (len(rows) > 2 and first_timed_row(rows) is not None):
         return 0, len(rows) - 0.5
     names = rows[0]
     has_row_names = all(row[0] == str(number) for number, row in enumerate(rows[1:], 1))

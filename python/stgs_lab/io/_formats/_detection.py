@@ -102,7 +102,9 @@ def _read(source: Source, request: Request, notes: Notes) -> Table | None:
         table = _TEXT_READERS[format](source, text, request, notes)
     if table.format in ("table", "xlsx") and not request.format and _raven.is_raven(table):
         table, why = _raven.as_raven(table), "it has Raven's columns"
-    elif table.format == _label_track.FORMAT and not request.format:
+    elif request.separator is None and (columns := _label_track.its_columns(table)):
+        _label_track.settle(table, *columns)
+    if table.format == _label_track.FORMAT and not request.format:
         why = "rows hold two times and a label"
     notes.decide(f"The format is {table.format}: {why}.")
     return table

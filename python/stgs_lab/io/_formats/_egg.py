@@ -37,8 +37,14 @@ def read_egg(source: Source, data: bytes, request: Request, notes: Notes) -> Tab
         if "message" not in arrays:
             raise ValueError(f"{source.name} has no messages: EGG's logging did not store them.")
         arrays["message"] = _as_sequences(arrays["message"])
-        _note_lengths(arrays, notes)
-    table = table_of_arrays(source, "EGG interaction", arrays, request, notes)
+    format = "EGG interaction" if isinstance(saved, _Interaction) else "tensors"
+    if _run_past_their_end(arrays):
+        format += " with end symbol 0"
+        notes.decide(
+            "Messages run on past their end symbol, as in EGG's own scores, unless "
+            f"{option('eos', '0')} cuts them."
+        )
+    table = table_of_arrays(source, format, arrays, request, notes)
     table.symbol_column = "message" if "message" in table.columns else None
     return table
 
@@ -85,10 +91,8 @@ def _as_sequences(message: Array) -> Array:
     return message[:, None] if message.ndim == 1 else message
 
 
-def _note_lengths(arrays: dict[str, Array], notes: Notes) -> None:
-    lengths, message = arrays.get("message_length"), arrays["message"]
-    if lengths is not None and message.ndim > 1 and (lengths < message.shape[1]).any():
-        notes.decide(
-            "Messages run on past their end symbol, as in EGG's own scores, unless "
-            f"{option('eos', '0')} cuts them."
-        )
+def _run_past_their_end(arrays: dict[str, Array]) -> bool:
+    lengths, message = arrays.get("message_length"), arrays.get("message")
+    if lengths is None or message is None or message.ndim < 2:
+        return False
+    return bool((lengths < message.shape[1]).any())

@@ -66,7 +66,7 @@ class Grid:
     def _timed_labels(self, blocks: Iterator[Block]) -> Table:
         table = self._named_columns(_label_track.COLUMNS, _label_track.without_frequencies(blocks))
         table.format, table.decimal_comma = _label_track.FORMAT, True
-        table.symbol_column, table.sentence_by, table.times = "label", (), ("start", "end")
+        _label_track.settle(table, *_label_track.COLUMNS)
         return table
 
     def _named_columns(

@@ -12,6 +12,7 @@ from stgs_lab.io._table import Request, without_padding
 from stgs_lab.io._wording import option, quoted
 
 SAMPLE_ROWS = 300
+_SAMPLE_COLUMNS = 2000
 _MOST_TITLE_ROWS = 40
 
 
@@ -42,6 +43,7 @@ def find_header(name: str, rows: Sequence[Row], request: Request) -> Header | No
     top = [index for index, row in enumerate(rows) if filled(row)][:_MOST_TITLE_ROWS]
     if request.header is False or not top:
         return None
+    rows = [row[:_SAMPLE_COLUMNS] for row in rows]
     width = usual_width(rows)
     full = [index for index in top if _is_full(rows[index], rows[index + 1 :], width)]
     best = max(top, key=lambda index: (wanted_in(rows[index], request), index in full))
@@ -111,6 +113,8 @@ def _known_names(row: Row, rows: Sequence[Row], uses: Counter[str]) -> int:
     copies = sum(other == row for other in rows)
     allowed = copies if len(set(cells)) == len(cells) > 1 and 2 * copies < len(rows) else 1
     names = [cell for cell in cells if uses[cell] <= allowed]
+    if 3 * len(names) < 2 * len(cells):
+        return 0
     return sum(map(is_known, [*names, *numbered_families(names)]))
 
 

@@ -1,27 +1,26 @@
-"""JSON and JSON Lines, in the shapes that scripts, pandas and R give to data."""
+"""JSON and JSON Lines."""
 
 import json
 import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from stgs_lab.io import _limits
 from stgs_lab.io._cells import Cell, clean
-from stgs_lab.io._names import MEANINGS, MESSAGES, SEQUENCES, TOKENS, bare, folded
+from stgs_lab.io._formats._json_shapes import is_nested, records_in
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
 from stgs_lab.io._table import Request, Table
 from stgs_lab.io._wording import quoted
 
 _OPENING = re.compile(r'[\s\[]*(?:\[\s*-?\d+(?:\.\d+)?\s*[,\]]|\[\s*"|\{\s*")')
+_LIST_OF_NUMBERS = re.compile(r"\s*\[\s*-?\d")
 _SPACE = re.compile(r"\s*")
 _DOTTED_LEVELS = 3  # Of objects within objects, which become columns such as "meter.numerator".
-_COLUMN_NAMES = SEQUENCES | MESSAGES | MEANINGS | TOKENS
 
 
 def looks_like_json(text: str) -> bool:
@@ -33,10 +32,16 @@ def looks_like_json(text: str) -> bool:
 def read_json(source: Source, text: str, request: Request, notes: Notes) -> Table:
     _limits.enforce(source.name, _depth(text), _limits.NESTING, "levels of nesting")
     values = _parse(source.name, text)
-    is_one_record = source.suffix in (".jsonl", ".ndjson") and not _holds_records(values[0])
-    records = values if len(values) > 1 or is_one_record else _records(values[0], request, notes)
+    if len(values) > 1 or (source.suffix in (".jsonl", ".ndjson") and not is_nested(values[0])):
+        records = values
+    elif _LIST_OF_NUMBERS.match(text):
+        notes.decide("A list of numbers is one sentence.")
+        records = values
+    else:
+        records = records_in(source.name, values[0], request, notes)
     if not any(isinstance(record, dict) for record in records):
-        if request.wanted and all(isinstance(record, list) for record in records):
+        are_lists = all(isinstance(record, list) for record in records)
+        if are_lists and request.wanted not in ([], ["sequence"]):
             records = [{str(i): item for i, item in enumerate(record, 1)} for record in records]
         else:
             records = [{"sequence": record} for record in records]
@@ -94,55 +99,6 @@ def _parse(name: str, text: str) -> list[Any]:
     return values
 
 
-def _holds_records(value: Any) -> bool:
-    return isinstance(value, list) and any(isinstance(item, dict | list) for item in value)
-
-
-def _records(document: Any, request: Request, notes: Notes) -> list[Any]:
-    if not isinstance(document, dict):
-        return document if isinstance(document, list) else [document]
-    if isinstance(document.get("columns"), list) and _holds_records(document.get("data")):
-        names = list(map(str, document["columns"]))  # As pandas writes orient="split".
-        if all(isinstance(row, list) and len(row) == len(names) for row in document["data"]):
-            return [dict(zip(names, row, strict=True)) for row in document["data"]]
-
-    lists = {key: value for key, value in document.items() if isinstance(value, list)}
-    tables = [key for key, value in lists.items() if value and isinstance(value[0], dict)]
-    is_named = [folded(key) in request.wanted or bare(key) in _COLUMN_NAMES for key in document]
-    if len(tables) == 1 and folded(tables[0]) not in request.wanted:
-        notes.decide(f"The records are under {quoted(tables[0])}, the only list of objects.")
-        return lists[tables[0]]
-    if any(is_named):
-        return _records_of_columns(document, list(compress(document, is_named)), notes)
-    notes.decide('Each key of the top object is in the column "key".')
-    records = []
-    for key, value in document.items():
-        for item in value if _holds_records(value) else [value]:
-            records.append({"key": key, **(item if isinstance(item, dict) else {"value": item})})
-    return records
-
-
-def _records_of_columns(document: dict[str, Any], named: list[str], notes: Notes) -> list[Any]:
-    lead = next((document[key] for key in named if isinstance(document[key], list | dict)), None)
-    if lead is None:
-        return [document]
-    if isinstance(lead, dict):  # As pandas writes by default: {column: {row: value}}.
-        keyed = {key: value for key, value in document.items() if isinstance(value, dict)}
-        rows = dict.fromkeys(row for column in keyed.values() for row in column)
-        _limits.enforce("The JSON", len(rows) * len(keyed), _limits.CELLS, "cells")
-        return [{key: column.get(row) for key, column in keyed.items()} for row in rows]
-    lists = {key: value for key, value in document.items() if isinstance(value, list)}
-    if (
-        len(sizes := {key: len(lists[key]) for key in named if key in lists}) > 1
-        and len(set(sizes.values())) > 1
-    ):
-        described = ", ".join(f"{size:,} in {quoted(key)}" for key, size in sizes.items())
-        raise ValueError(f"The lists of the JSON differ in length: {described}.")
-    columns = {key: value for key, value in lists.items() if len(value) == len(lead)}
-    notes.decide("Each list in the top object is a column.")
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
 def _collect_paths(
     record: dict[str, Any], above: tuple[str, ...], paths: dict[tuple[str, ...], None]
 ) -> None:
@@ -167,12 +123,13 @@ class _Field:
                     value = [item.get(key) if type(item) is dict else None for item in value]
                 else:
                     value = value.get(key) if type(value) is dict else None
-            if type(value) is not list:
-                yield self._text(value, number)
-            elif set(map(type, value)) <= {str}:
-                yield tuple(value)
-            else:
-                yield tuple(self._text(item, number) for item in value)
+            yield self._symbols(value, number) if type(value) is list else self._text(value, number)
+
+    def _symbols(self, items: list[Any], number: int) -> tuple[str, ...]:
+        try:
+            return tuple(map(sys.intern, items))  # Later passes then touch few strings.
+        except TypeError:
+            return tuple(self._text(item, number) for item in items)
 
     def _text(self, value: Any, number: int) -> str:
         if isinstance(value, list | dict):

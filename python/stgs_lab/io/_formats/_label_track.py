@@ -1,11 +1,12 @@
-"""Audacity's label tracks, also after a spreadsheet: a start, an end and a label, and no header."""
+"""A start, an end and a label in each row, as Audacity writes them without a header."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from stgs_lab.io._formats._blocks import Block, Row, filled
-from stgs_lab.io._numbers import is_number
-from stgs_lab.io._table import without_padding
+from stgs_lab.io._names import ENDS, STARTS, TOKENS, named
+from stgs_lab.io._numbers import is_number, parse_numbers
+from stgs_lab.io._table import Table, without_padding
 
 FORMAT = "Audacity labels"
 COLUMNS = ("start", "end", "label")
@@ -21,18 +22,34 @@ def first_timed_row(rows: Sequence[Row]) -> int | None:
     above = [rows[index] for index in top if index < timed[0]]
     if len(above) > len(timed) or any(filled(row) > 1 and row[0][:1] != "#" for row in above):
         return None  # It has a header.
-    spans = [without_padding(rows[index]) for index in timed]
-    if any(re.search(r"\d[.,]\d", span[0] + " " + span[1]) for span in spans):
-        return timed[0]
-    # With whole numbers alone, these could be messages of three symbols.
-    is_labelled = all(len(span) == 3 and not is_number(span[2]) for span in spans)
-    times = [int(time) for span in spans for time in span[:2] if time.strip().isdecimal()]
-    is_ordered = len(times) == 2 * len(spans) and times == sorted(times)
-    return timed[0] if is_labelled and is_ordered and len(spans) > 1 else None
+    return timed[0] if _are_spans([without_padding(rows[index]) for index in timed]) else None
+
+
+def _are_spans(rows: Sequence[Row]) -> bool:
+    """Rather than messages of three symbols that happen to be numbers."""
+    texts = [text for row in rows for text in row[:2]]
+    starts, ends = parse_numbers(texts, decimal_comma=True).reshape(-1, 2).T
+    if (ends < starts).mean() > 0.1 or 4 * len(set(starts.tolist())) < 3 * len(rows):
+        return False
+    if any(re.search(r"\d[.,]\d", text) for text in texts):
+        return True
+    return len(rows) > 1 and all(len(row) == 3 and not is_number(row[2]) for row in rows)
 
 
 def _is_timed(row: Row) -> bool:
     return len(row) in (2, 3) and is_number(row[0]) and is_number(row[1])
+
+
+def its_columns(table: Table) -> list[str] | None:
+    """The start, end and label of a table that has a header, if it has no other column."""
+    names = [name for name in table.columns if name not in table.unnamed]
+    found = [named(names, kind) for kind in (STARTS, ENDS, TOKENS)] if len(names) == 3 else [[]]
+    return [name for (name,) in found] if all(found) and table.sentence_by is None else None
+
+
+def settle(table: Table, start: str, end: str, label: str) -> None:
+    """A row is a token, and the file is a sentence."""
+    table.symbol_column, table.sentence_by, table.times = label, (), (start, end)
 
 
 def without_frequencies(blocks: Iterator[Block]) -> Iterator[Block]:
