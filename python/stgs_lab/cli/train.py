@@ -109,13 +109,15 @@ def train(
         _show_result(result)
 
 
-def _config(preset: str | None, flags: dict[str, Any], resumed: Path | None) -> "GameConfig":
+def _config(preset: str | None, flags: dict[str, Any], resumed: Path | None) -> "GameConfig | None":
     from stgs_lab.games import GameConfig
     from stgs_lab.games._config import BUILT_IN_STIMULI, preset_settings
     from stgs_lab.games._run_folder import RunFolder
 
     settings = preset_settings("default" if preset is None else preset) | flags
     record = None if resumed is None else RunFolder(resumed.expanduser()).read_record()
+    if resumed is not None and preset is None and not flags:
+        return None
     config: GameConfig = replace(record["config"], **settings) if record else GameConfig(**settings)
     if "attributes" in flags and config.stimuli not in BUILT_IN_STIMULI:
         raise ValueError("--attributes is for the built-in stimuli. A file brings its own.")

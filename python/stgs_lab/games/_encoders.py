@@ -11,7 +11,7 @@ from stgs_lab._common.arguments import whole_number
 from stgs_lab._core import games as core
 from stgs_lab.games import _native
 from stgs_lab.games._images import IMAGE_SIDE
-from stgs_lab.games._layers import LEAKY_SLOPE, WIDTH, CountedBatchNorm, initialise
+from stgs_lab.games._layers import LEAKY_SLOPE, WIDTH, CountedBatchNorm, are_untouched, initialise
 
 _CHANNELS = (32, 32, 64, 64)
 
@@ -54,10 +54,11 @@ class VisualEncoder(nn.Module):
     def __init__(self, channels: int = 1, *, batch_norm: bool = True) -> None:
         super().__init__()
         self.channels = whole_number("channels", channels, least=1)
-        self.layers = nn.ModuleList(
+        self._originals = tuple(
             nn.Conv2d(before, after, 3, stride=2, padding=1, bias=False)
             for before, after in itertools.pairwise((channels, *_CHANNELS))
         )
+        self.layers = nn.ModuleList(self._originals)
         self.norms = nn.ModuleList(CountedBatchNorm(width, activate=True) for width in _CHANNELS)
         self.feature_norm = CountedBatchNorm(WIDTH, activate=False) if batch_norm else None
         initialise(self.layers)
@@ -83,8 +84,10 @@ class VisualEncoder(nn.Module):
 
     def _by_distinct_patches(self, images: Tensor, counts: Tensor | None) -> Tensor | None:
         """The same maps, computing each distinct patch once. None where that would not pay."""
-        weights = [layer.get_parameter("weight") for layer in self.layers]
-        if images.requires_grad or not _native.runs_natively(images, *weights):
+        if images.requires_grad or not are_untouched(self.layers, self._originals):
+            return None
+        weights = [layer.weight for layer in self._originals]
+        if not _native.runs_natively(images, *weights):
             return None
         copies = (
             np.ones(len(images), np.float32) if counts is None else _native.array(counts.float())

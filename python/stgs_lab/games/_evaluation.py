@@ -67,11 +67,8 @@ def chance_of_winning(
 def _evaluating(game: Game) -> Iterator[None]:
     game.reseed("evaluation")  # A user's agent may draw even here.
     game.agents.eval()
-    try:
-        with torch.no_grad():
-            yield
-    finally:
-        game.agents.train()
+    with torch.no_grad():
+        yield
 
 
 def _scores(game: Game, items: _Items, pool: _Items, distractors: int) -> Scores:

@@ -1,6 +1,8 @@
 """What both agents are made of."""
 
+import itertools
 import math
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
@@ -22,6 +24,16 @@ def initialise(*layers: nn.Module) -> None:
             else:
                 fan_out = parameter.numel() // parameter.shape[1]
                 nn.init.normal_(parameter, std=math.sqrt(2 / fan_out))
+
+
+def are_untouched(layers: Iterable[nn.Module], originals: Iterable[nn.Module]) -> bool:
+    """C++ reads these layers' weights without calling them, so it must yield to a user's changes."""
+    pairs = itertools.zip_longest(layers, originals)
+    return all(
+        layer is original
+        and not (layer._forward_hooks or layer._forward_pre_hooks or layer._backward_hooks)
+        for layer, original in pairs
+    )
 
 
 def message_lengths(tokens: Tensor) -> Tensor:

@@ -6,7 +6,9 @@ from torch import Tensor, nn
 from stgs_lab._common.arguments import whole_number
 from stgs_lab.games import _native
 from stgs_lab.games._config import dropout_rate
-from stgs_lab.games._layers import WIDTH, check_features, initialise, message_lengths
+from stgs_lab.games._layers import WIDTH, are_untouched, check_features, initialise, message_lengths
+
+_LSTM_WEIGHTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 
 
 class Listener(nn.Module):
@@ -35,6 +37,7 @@ class Listener(nn.Module):
         self.dropout = nn.Dropout(dropout_rate("dropout", dropout))
         self.lstm = nn.LSTM(WIDTH, WIDTH, batch_first=True)
         initialise(self.embedding, self.lstm)
+        self._originals = (self.lstm,)
 
     def forward(self, messages: Tensor, stimuli: Tensor, counts: Tensor | None = None) -> Tensor:
         if messages.ndim != 3 or messages.shape[1] == 0 or messages.shape[2] != self.vocab_size:
@@ -48,9 +51,8 @@ class Listener(nn.Module):
     def _read(self, messages: Tensor) -> Tensor:
         lengths = message_lengths(messages.argmax(2))
         inputs = self.dropout(self.embedding(messages))
-        weights = list(self.lstm.parameters())
-        standard = type(self.lstm) is nn.LSTM and len(weights) == 4
-        if standard and _native.runs_natively(inputs, *weights):
+        if are_untouched([self.lstm], self._originals) and _native.runs_natively(inputs):
+            weights = [getattr(self.lstm, f"{name}_l0") for name in _LSTM_WEIGHTS]
             lstm = weights[0], weights[1], weights[2] + weights[3]
             return _native.Listen.apply(torch.is_grad_enabled(), lengths, inputs, *lstm)  # type: ignore[no-untyped-call,no-any-return]
         states: Tensor = self.lstm(inputs)[0]

@@ -68,6 +68,7 @@ class Run:
         return min(-(-samples // self._batch_size), self._last_step)
 
     def _advance(self, to_step: int, deadline: float) -> None:
+        self._game.agents.train()
         with flushing_denormals():
             while self._step < to_step:
                 self._loss_since_point += self._game.step(self._step)

@@ -14,6 +14,7 @@ from typing import Any
 
 import torch
 
+from stgs_lab._common.arguments import whole_number
 from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
 from stgs_lab.games._result import Evaluation, Utterance
 from stgs_lab.io import write_csv
@@ -39,7 +40,10 @@ class RunFolder:
                 raise ValueError(f"its format is not {FORMAT!r}")
             if record["version"] != VERSION:
                 raise ValueError(f"it has version {record['version']}, and we read {VERSION}")
-            return record | {"config": GameConfig.preset("default", **record["config"])}
+            config = GameConfig.preset("default", **record["config"])
+            whole_number("its seed", config.seed)
+            whole_number("threads", record["threads"], least=1)
+            return record | {"config": config}
         except (ValueError, TypeError, KeyError, RecursionError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
             raise ValueError(f"{file} is not the config of a run: {cause}.") from None

@@ -7,7 +7,7 @@ from torch.nn import functional
 from stgs_lab._common.arguments import whole_number
 from stgs_lab.games import _native
 from stgs_lab.games._config import dropout_rate
-from stgs_lab.games._layers import EOS, WIDTH, check_features, initialise
+from stgs_lab.games._layers import EOS, WIDTH, are_untouched, check_features, initialise
 from stgs_lab.gumbel import gumbel_softmax
 
 _LEAST_INVERSE_TEMPERATURE = 0.2
@@ -53,6 +53,7 @@ class Speaker(nn.Module):
         self.output = nn.Linear(WIDTH, vocab_size)
         self.temperature = nn.Linear(WIDTH, 1, bias=False)
         initialise(self.embedding, self.lstm, self.output)
+        self._originals = self._fused_layers()
 
     def forward(self, stimuli: Tensor, *, noise: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """`noise`, of the messages' shape, replaces the Gumbel noise."""
@@ -61,21 +62,15 @@ class Speaker(nn.Module):
         if noise is not None and noise.shape != shape:
             raise ValueError(f"noise must have shape {shape}, not {tuple(noise.shape)}.")
         kept = None
-        if self.dropout.training and self.dropout.p > 0:
+        if self.dropout.training and getattr(self.dropout, "p", 0) > 0:
             kept = self.dropout(features.new_ones(len(features), self.max_length - 1, WIDTH))
-        if self._has_standard_layers() and _native.runs_natively(features, self.start):
+        untouched = are_untouched(self._fused_layers(), self._originals)
+        if untouched and _native.runs_natively(features, self.start):
             return self._speak_natively(features, kept, noise)
         return self._speak(features, kept, noise)
 
-    def _has_standard_layers(self) -> bool:
-        return (
-            type(self.lstm) is nn.LSTMCell
-            and self.lstm.bias
-            and all(type(x) is nn.Linear for x in (self.embedding, self.output, self.temperature))
-            and self.embedding.bias is None
-            and self.output.bias is not None
-            and self.temperature.bias is None
-        )
+    def _fused_layers(self) -> tuple[nn.Module, ...]:
+        return self.embedding, self.lstm, self.output, self.temperature
 
     def _speak(
         self, hidden: Tensor, kept: Tensor | None, noise: Tensor | None

@@ -43,7 +43,7 @@ def train(
     Args:
         config: By default that of the run being resumed, or else `GameConfig()`.
         out: A new or empty folder for the run's files. Without it nothing is written.
-        resume: Continue the run in `out`, if there is one. A finished run is only loaded.
+        resume: Continue the run in `out`, or start `config` there. A finished run is only loaded.
         speaker, listener: Your own agents, called as `Speaker` and `Listener` are, and trained in
             place. A speaker may return its messages without temperatures.
         callback: Gets each evaluation, once it is saved. Returning True stops the run.
@@ -68,6 +68,8 @@ def train(
         record = _earlier_run(folder, resume)
         if folder is not None and record:
             config = resumed_config(record["config"], config, folder.path)
+        elif resume and config is None:
+            raise ValueError(f"There is no run in {out} to resume, and no settings to start one.")
         config = with_absolute_paths(config or GameConfig())
         config = replace(config, seed=resolve_seed(config.seed))
         device = resolve_device(record.get("device", "cpu") if device is None else device)
@@ -129,9 +131,15 @@ def _start_or_resume(folder: RunFolder, record: dict[str, Any], game: Game, run:
         "threads": torch.get_num_threads(),
     }
     fingerprint = _fingerprint(game)
+    agents = [type(agent).__name__ for agent in (game.speaker, game.listener)]
     if not record:
-        folder.write_record(game.config, **details, stimuli_sha256=fingerprint)
+        folder.write_record(game.config, **details, agents=agents, stimuli_sha256=fingerprint)
         return
+    if record.get("agents") != agents:
+        raise ValueError(
+            f"The run in {folder.path} has the agents {record.get('agents')}, not {agents}. Pass "
+            "the same kinds to resume it."
+        )
     if record.get("stimuli_sha256") != fingerprint:
         raise ValueError(f"The stimuli have changed since the run in {folder.path} began.")
     state = folder.read_checkpoint()
@@ -140,8 +148,7 @@ def _start_or_resume(folder: RunFolder, record: dict[str, Any], game: Game, run:
             run.restore(state)
         except (RuntimeError, KeyError, ValueError, TypeError) as error:
             raise ValueError(
-                f"The checkpoint in {folder.path} does not fit these agents. A run with agents of "
-                "your own needs the same ones to resume."
+                f"The checkpoint in {folder.path} does not fit these agents."
             ) from error
     if not run.finished:
         folder.drop_language()

@@ -1,0 +1,130 @@
+import itertools
+
+import numpy as np
+import pytest
+import torch
+
+from stgs_lab.games import GameConfig, load_stimuli, train
+from stgs_lab.io import read_language
+from tests.games.support import Explosive, small
+
+TABLE = np.array(list(itertools.product(range(4), repeat=2)))
+VECTORS = np.random.default_rng(0).random((16, 7))
+IMAGES = np.random.default_rng(0).integers(256, size=(16, 20, 24, 3), dtype=np.uint8)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(**arrays):
+        np.savez(tmp_path / "own.npz", **{"stimuli": VECTORS, "attributes": TABLE} | arrays)
+        return small(stimuli=tmp_path / "own.npz", distractors=5, test_distractors=15, samples=16)
+
+    return write
+
+
+def test_a_copy_of_the_built_in_stimuli_trains_the_same(save):
+    built_in = load_stimuli(small())
+    path = save(stimuli=built_in.inputs.numpy(), attributes=built_in.attributes).stimuli
+    assert train(small(stimuli=path), threads=1).language == train(small(), threads=1).language
+
+
+def test_colour_images_names_and_a_split_of_ones_own(save, tmp_path):
+    config = save(stimuli=IMAGES, names=["=größe", "a,b"], test=np.arange(16) < 4)
+    result = train(config, out=tmp_path / "run", threads=1)
+    assert [said.split for said in result.language] == ["test"] * 4 + ["train"] * 12
+    assert result.attribute_names == ("=größe", "a,b")
+    assert len(read_language(tmp_path / "run").messages) == 16
+
+
+def test_one_attribute_and_one_test_item_leave_some_scores_undefined(save):
+    final = train(save(attributes=np.arange(16), test=np.arange(16) == 0), threads=1).history[-1]
+    assert np.isnan([final.train.posdis, final.test.topsim]).all()
+    assert 0 <= final.test.accuracy <= 1
+
+
+@pytest.mark.parametrize(
+    "images",
+    [
+        IMAGES.transpose(0, 3, 1, 2),
+        np.asfortranarray(IMAGES),
+        IMAGES / 255,
+        IMAGES.astype(">i8"),
+        IMAGES.astype(np.uint16) * 257,
+    ],
+    ids=["channels first", "Fortran", "floats", "big-endian", "16 bits"],
+)
+def test_ways_of_saving_the_same_images(save, images):
+    expected = load_stimuli(save(stimuli=IMAGES)).inputs
+    assert expected.shape == (16, 3, 32, 32)
+    torch.testing.assert_close(load_stimuli(save(stimuli=images)).inputs, expected)
+
+
+@pytest.mark.parametrize(
+    ("table", "classes"),
+    [
+        (TABLE.astype(float), TABLE),
+        (TABLE / 10, TABLE),
+        ((TABLE + 8).astype(str), TABLE + 8),
+        (np.array(["blue", "green", "red", "tan"])[TABLE], TABLE),
+    ],
+)
+def test_attributes_become_classes_in_their_order(save, table, classes):
+    stimuli = load_stimuli(save(attributes=table))
+    assert np.array_equal(stimuli.attributes, classes)
+    assert np.array_equal(stimuli.is_test, (TABLE % 2 == 1).all(1))
+
+
+@pytest.mark.parametrize(
+    ("arrays", "message"),
+    [
+        ({"stimuli": np.array([Explosive()] * 16)}, "Python objects"),
+        ({"stimuli": np.zeros(16)}, "a vector or an image"),
+        ({"stimuli": VECTORS + 0j}, "real numbers"),
+        ({"stimuli": np.where(TABLE == 3, np.nan, 1)}, r"stimuli\[3\]"),
+        ({"stimuli": VECTORS * 1e300}, r"stimuli\[0\]"),
+        ({"stimuli": np.zeros((16, 8, 8, 8))}, "channels"),
+        ({"attributes": TABLE[1:]}, "each of the 16"),
+        ({"attributes": np.where(TABLE == 3, np.nan, TABLE)}, r"attributes\[12, 0\] is nan"),
+        ({"attributes": np.arange(16)}, "no test items"),
+        ({"names": ["a"]}, "2 strings"),
+        ({"names": ["a", "A"]}, "distinct"),
+        ({"names": ["a", "message"]}, "'message'"),
+        ({"test": np.arange(16)}, "True or False"),
+        ({"test": np.ones(16, bool)}, "no training items"),
+        ({"test": np.arange(16) < 12}, "distractors is 5, but 4 training items allow at most 3"),
+    ],
+)
+def test_bad_files(save, arrays, message):
+    with pytest.raises(ValueError, match=message):
+        train(save(**arrays), threads=1)
+
+
+def test_a_missing_array_is_named_beside_those_present(tmp_path):
+    np.savez(tmp_path / "own.npz", VECTORS, labels=TABLE)
+    with pytest.raises(ValueError, match=r"no array named 'stimuli'.*'labels', 'arr_0'"):
+        load_stimuli(GameConfig(stimuli=tmp_path / "own.npz"))
+
+
+def test_a_damaged_file_is_refused_or_read_right(tmp_path):
+    path = tmp_path / "own.npz"
+    np.savez_compressed(path, stimuli=VECTORS, attributes=TABLE)
+    whole, refused = path.read_bytes(), 0
+    for place in range(0, len(whole), 3):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        try:
+            stimuli = load_stimuli(GameConfig(stimuli=path))
+        except ValueError as error:
+            assert "own.npz" in str(error)
+            refused += 1
+        else:
+            assert np.array_equal(stimuli.inputs, VECTORS.astype(np.float32))
+    assert refused > 100
+
+
+def test_resuming_notices_changed_stimuli_but_allows_a_move(save, tmp_path):
+    config, run = save(), tmp_path / "run"
+    train(config, out=run, threads=1)
+    moved = (tmp_path / "own.npz").rename(tmp_path / "moved.npz")
+    assert train(GameConfig(**vars(config) | {"stimuli": moved}), out=run, resume=True).finished
+    with pytest.raises(ValueError, match="stimuli have changed"):
+        train(save(stimuli=VECTORS + 1), out=run, resume=True)
