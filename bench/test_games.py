@@ -3,13 +3,14 @@
 import itertools
 import statistics
 import time
+import tracemalloc
 
 import pytest
 import torch
 
-from stgs_lab.games import GameConfig
+from stgs_lab.games import GameConfig, draw_sprites, load_stimuli, train
 from stgs_lab.games._torch_state import flushing_denormals
-from tests.games.support import make_game
+from tests.games.support import make_game, official_row, write_official_layout
 from tests.games.textbook import WIDTH, copy_of
 
 # Stimuli, batch size, vocabulary, length, steps in a round, and the least speed-up.
@@ -73,7 +74,7 @@ def test_step(benchmark, race, figure, peak_flops, stimuli, batch, vocab, length
             textbook(game.inputs[drawn.distinct[drawn.candidates]]).backward()
             optimiser.step()
 
-    speed_up = race(ours, textbook=theirs, rounds=6)["textbook"]
+    speed_up = race(ours, textbook=theirs, rounds=5)["textbook"]
     seconds = benchmark.stats.stats.min / steps
     figure("ms a step", 1e3 * seconds)
     figure("textbook ms a step", 1e3 * seconds * speed_up)
@@ -87,3 +88,32 @@ def test_step(benchmark, race, figure, peak_flops, stimuli, batch, vocab, length
     all_of_it = step_flops(game, batch * length, batch * (2 + game.config.distractors))
     figure("textbook share of peak", all_of_it / (seconds * speed_up) / peak_flops)
     assert speed_up >= target
+
+
+def test_quick_preset(benchmark, figure):
+    config = GameConfig.preset("quick", seed=0)
+    result = benchmark.pedantic(lambda: train(config, threads=1), rounds=1)
+    figure("seconds", result.seconds)
+    figure("test accuracy", result.test_accuracy)
+    figure("topsim", result.topsim)
+    assert figure("training accuracy", result.train_accuracy) > 0.85
+
+
+def test_quick_preset_on_two_threads(race):
+    config = GameConfig.preset("quick", seed=0, samples=6400)
+    race(lambda: train(config, threads=2), one_thread=lambda: train(config, threads=1), rounds=3)
+
+
+def test_official_file_at_full_size(benchmark, figure, tmp_path):
+    drawn = load_stimuli(GameConfig(stimuli="visual"))
+    classes = [(0, 2, 5, orientation, x, y) for x, y, orientation in drawn.attributes.tolist()]
+    rows = [official_row(*row[1:]) for row in classes]
+    config = GameConfig(stimuli="visual", dsprites=tmp_path / "dsprites.npz")
+    write_official_layout(config.dsprites, 64, dict(zip(rows, draw_sprites(classes), strict=True)))
+    tracemalloc.start()
+    read = benchmark.pedantic(lambda: load_stimuli(config), rounds=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    figure("seconds", benchmark.stats.stats.min)
+    assert figure("peak MB outside torch", peak / 1e6) < 50
+    assert torch.equal(read.inputs, drawn.inputs)

@@ -52,7 +52,7 @@ def compare_with_textbook(config, dtype, tolerance):
         agent.dropout.register_forward_hook(record)
 
     batch = game.batches[3]
-    loss = game.loss(batch)
+    loss, _ = game.play(batch)
     loss.backward()
     candidates = game.inputs[batch.distinct[batch.candidates]].double()
     exact = textbook(candidates, noise.double(), **kept)

@@ -10,6 +10,7 @@ from torch import nn
 from stgs_lab._core import games as core
 from stgs_lab.games import Listener, Speaker, SymbolicEncoder, VisualEncoder
 from stgs_lab.games._adam import NativeAdam, TorchAdam
+from stgs_lab.games._torch_state import training_settings
 from tests.games.support import make_game, small
 
 
@@ -59,17 +60,14 @@ def test_the_backward_pass_draws_the_noise_that_the_forward_pass_did():
 
 def test_threads_change_nothing_in_the_native_layers():
     game = make_game(small(batch_size=27, max_length=6, speaker_dropout=0.5))
-    features = torch.randn(27, 256, requires_grad=True)
-    game.speaker.encoder = nn.Identity()
-    results = []
-    for threads in (1, 3):
-        torch.set_num_threads(threads)
-        torch.manual_seed(1)
-        messages, _ = game.speaker(features)
-        state = game.listener._read(messages)
-        results.append((messages, state, *torch.autograd.grad(state.sum(), features)))
-    torch.testing.assert_close(results[0], results[1])
-    assert torch.equal(results[0][0], results[1][0])
+    gradients = []
+    for threads in (1, 2, 5):
+        with training_settings(game.device, threads, native=True):
+            game.reseed(0)
+            loss, _ = game.play(game.batches[0])
+            gradients.append(torch.autograd.grad(loss, list(game.agents.parameters())))
+    torch.testing.assert_close(gradients[0], gradients[1])  # One thread sums through BLAS.
+    torch.testing.assert_close(gradients[1], gradients[2], rtol=0, atol=0)
 
 
 def test_initial_weights():
@@ -91,7 +89,7 @@ def test_replaced_layers_and_hooks_are_honoured():
     game.listener.encoder.layers[1] = nn.Conv2d(32, 32, 5, stride=2, padding=2)
     for layer in (game.speaker.lstm, game.speaker.encoder.layers[2]):
         layer.register_forward_hook(lambda layer, *_: called.add(type(layer)))
-    game.loss(game.batches[0]).backward()
+    game.play(game.batches[0])[0].backward()
     assert called == {nn.LSTMCell, nn.Conv2d}
     assert all(parameter.grad is not None for parameter in game.agents.parameters())
 
@@ -112,7 +110,7 @@ def test_a_step_reads_nothing_back_from_its_device(stimuli):
     game = make_game(small(stimuli=stimuli, speaker_dropout=0.8, symbolic_layers=2), "meta")
     assert game.step(0).is_meta
     with pytest.raises(RuntimeError):
-        game.step(1).item()
+        game.step(1)[0].item()
 
 
 @pytest.mark.parametrize("kinds", [(NativeAdam, TorchAdam), (TorchAdam, NativeAdam)])

@@ -47,6 +47,7 @@ def play(told, length=3, **changes):
 
 def test_a_perfect_language():
     result = play(3, attributes=3)
+    assert result.history[-1].batch_accuracy == 1
     for scores in (result.history[-1].train, result.history[-1].test):
         assert (scores.accuracy, scores.length, scores.distinct) == (1, 3, 1)
         assert scores.topsim > 0.8 and scores.posdis > 0.8
@@ -66,6 +67,8 @@ def test_ties_share_the_credit_and_babble_after_the_end_is_cut():
 def test_silence_is_at_chance_with_undefined_topsim():
     result = play(0, distractors=9)
     assert (result.train_accuracy, result.test_accuracy) == pytest.approx((1 / 10, 1 / 64))
+    assert result.history[-1].batch_accuracy == pytest.approx(1 / 10)
+    assert result.history[-1].loss == 9
     assert math.isnan(result.topsim) and result.language[0].message == ()
 
 

@@ -71,7 +71,7 @@ def test_a_kill_around_any_write_resumes_to_the_same_result(unbroken, tmp_path, 
 
 
 def test_a_process_killed_outright_resumes_to_the_same_result(tmp_path):
-    settings = {"stimuli": "visual", "speaker_dropout": 0.8, "samples": 160}
+    settings = {"stimuli": "visual", "speaker_dropout": 0.8, "samples": 96}
     code = (
         "import sys; from stgs_lab.games import GameConfig, train;"
         f"train({small(**settings)!r}, out=sys.argv[1], threads=1, callback=print)"

@@ -14,7 +14,8 @@ def test_the_quick_setting_learns():
     result = train(GameConfig.preset("quick", seed=0, log_every=20_000), threads=1)
     assert result.train_accuracy > 0.85
     assert result.test_accuracy > 0.15 and result.topsim > 0.4
-    assert result.history[1].loss < result.history[0].loss
+    early, late = result.history
+    assert late.loss < early.loss and late.batch_accuracy > early.batch_accuracy
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -31,7 +32,7 @@ def test_logging_and_callbacks_do_not_change_training():
         often.speaker.state_dict(), once.speaker.state_dict(), rtol=0, atol=0
     )
     assert sum(point.loss for point in often.history) / 6 == pytest.approx(once.history[0].loss)
-    assert often.history[0].loss == pytest.approx(make_game(small()).step(0).item())
+    assert often.history[0].loss == pytest.approx(make_game(small()).step(0)[0].item())
 
 
 def test_the_budget_rounds_up_to_whole_batches():
@@ -125,4 +126,4 @@ def test_on_a_gpu(stimuli):
         loss = game.step(1)
     finally:
         torch.cuda.set_sync_debug_mode("default")
-    assert loss.isfinite()
+    assert loss.isfinite().all()

@@ -1,7 +1,7 @@
 """Referential games: a speaker and a listener invent a language through a Gumbel-Softmax channel.
 
 >>> from stgs_lab.games import GameConfig, train
->>> result = train(GameConfig.preset("quick", samples=640, seed=0))
+>>> result = train(GameConfig.preset("quick", samples=128, seed=0))
 >>> len(result.language)
 512
 """

@@ -36,7 +36,7 @@ _RANGES = {
     "log_every": (1, 10**12),
     "seed": (0, MAX_SEED),
 }
-_MOST_TOKENS_IN_A_BATCH = 2**18  # about 4 GB of activations
+_MOST_TOKENS_IN_A_BATCH = 2**18  # several GB of activations
 _MOST_LOGITS_IN_A_BATCH = 2**27
 
 

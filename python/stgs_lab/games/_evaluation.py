@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import gammaln
 from torch import nn
 
+from stgs_lab.games import _native
 from stgs_lab.games._config import BUILT_IN_STIMULI
 from stgs_lab.games._game import Game
 from stgs_lab.games._layers import EOS, WIDTH, message_lengths
@@ -25,13 +26,13 @@ _STIMULI_AT_ONCE = 2048
 _Items = NDArray[np.int64]
 
 
-def evaluate(game: Game, samples: int, loss: float) -> Evaluation:
+def evaluate(game: Game, samples: int, loss: float, batch_accuracy: float) -> Evaluation:
     is_test = game.stimuli.is_test
     training, everything = np.flatnonzero(~is_test), np.arange(len(is_test))
     with _evaluating(game):
         train = _scores(game, training, training, game.config.distractors)
         test = _scores(game, np.flatnonzero(is_test), everything, game.config.test_distractors)
-    return Evaluation(samples, loss, train, test)
+    return Evaluation(samples, loss, batch_accuracy, train, test)
 
 
 def language(game: Game) -> tuple[Utterance, ...]:
@@ -78,7 +79,7 @@ def _scores(game: Game, items: _Items, pool: _Items, distractors: int) -> Scores
     meanings = latents = game.stimuli.attributes[items]
     if game.config.stimuli in BUILT_IN_STIMULI:
         latents = dsprites_classes(meanings, game.stimuli.names)
-    threads = torch.get_num_threads()
+    threads = _native.threads()
     variant = _or_nan(
         lambda: topsim(latents, tokens, meaning_distance="cosine", unique=True, threads=threads)
     )

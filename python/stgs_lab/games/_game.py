@@ -40,19 +40,22 @@ class Game:
         )
 
     def step(self, number: int) -> Tensor:
-        """Train on one batch and return its loss. Nothing here waits for the device."""
+        """Train on one batch and return [loss, accuracy]. Nothing here waits for the device."""
         self.reseed(number)
-        loss = self.loss(self.batches[number])
+        loss, accuracy = self.play(self.batches[number])
         loss.backward()  # type: ignore[no-untyped-call]
         self.optimiser.step()
-        return loss.detach()
+        return torch.stack([loss.detach(), accuracy])
 
-    def loss(self, batch: Batch) -> Tensor:
+    def play(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The hinge loss, and the accuracy, in which targets share the credit for a tie."""
         targets, distinct, counts, candidates = map(self.to_device, batch)
         messages, _ = self.speak(self.inputs.index_select(0, targets))
         stimuli = self.inputs.index_select(0, distinct)
         scores = self.listen(messages, stimuli, counts.to(stimuli.dtype)).gather(1, candidates)
-        return (scores[:, 1:] - (scores[:, :1] - 1)).relu().sum() / len(scores)
+        loss = (scores[:, 1:] - (scores[:, :1] - 1)).relu().sum() / len(scores)
+        best = scores == scores.detach().amax(1, keepdim=True)
+        return loss, (best[:, 0] / best.sum(1)).mean()
 
     def speak(self, stimuli: Tensor) -> tuple[Tensor, Tensor | None]:
         said = self.speaker(stimuli)

@@ -27,7 +27,7 @@ def initialise(*layers: nn.Module) -> None:
 
 
 def are_untouched(layers: Iterable[nn.Module], originals: Iterable[nn.Module]) -> bool:
-    """C++ reads these layers' weights without calling them, so it must yield to a user's changes."""
+    """C++ reads the weights without calling the layers, so it must yield to a user's changes."""
     pairs = itertools.zip_longest(layers, originals)
     return all(
         layer is original

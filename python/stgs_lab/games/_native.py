@@ -1,5 +1,6 @@
 """Autograd wrappers of the C++ layers, which serve float32 on the CPU."""
 
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,14 @@ from torch.autograd.function import once_differentiable
 
 from stgs_lab._core import games as core
 
-_TOKENS_WORTH_BLAS = 48
+_TOKENS_WORTH_BLAS = 24
+
+# Set while training keeps torch itself to one thread.
+own_threads: ContextVar[int | None] = ContextVar("own_threads", default=None)
+
+
+def threads() -> int:
+    return own_threads.get() or torch.get_num_threads()
 
 
 def runs_natively(*tensors: Tensor) -> bool:
@@ -34,8 +42,8 @@ def _tensors(arrays: tuple[NDArray[Any], ...]) -> tuple[Tensor, ...]:
 
 def _linear_gradients(d_outputs: NDArray[Any], *inputs: NDArray[Any]) -> tuple[Tensor, ...]:
     """Of a weight for each of `inputs`, then of the bias. Every array has a row for each token."""
-    if len(d_outputs) <= _TOKENS_WORTH_BLAS:
-        weights = [core.sum_outer_products(d_outputs, rows) for rows in inputs]
+    if len(d_outputs) <= _TOKENS_WORTH_BLAS or threads() > torch.get_num_threads():
+        weights = [core.weight_gradient(d_outputs, rows, threads()) for rows in inputs]
         return _tensors((*weights, d_outputs.sum(0)))
     upstream = torch.from_numpy(d_outputs)
     return *(upstream.T @ rows for rows in _tensors(inputs)), upstream.sum(0)
@@ -97,7 +105,7 @@ class Listen(torch.autograd.Function):
     def forward(ctx: Any, record: bool, lengths: Tensor, inputs: Tensor, *lstm: Tensor) -> Tensor:
         ctx.save_for_backward(*lstm)
         ctx.tape, last_hidden = core.listen(
-            array(inputs), array(lengths), *map(array, lstm), record, torch.get_num_threads()
+            array(inputs), array(lengths), *map(array, lstm), record, threads()
         )
         return torch.from_numpy(last_hidden)
 
@@ -105,7 +113,7 @@ class Listen(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, d_last_hidden: Tensor) -> tuple[Tensor | None, ...]:
         arrays = map(array, (d_last_hidden, *ctx.saved_tensors))
-        d_inputs, *rows = core.listen_backward(ctx.tape, *arrays, torch.get_num_threads())
+        d_inputs, *rows = core.listen_backward(ctx.tape, *arrays, threads())
         return None, None, torch.from_numpy(d_inputs), *_linear_gradients(*rows)
 
 
@@ -122,7 +130,7 @@ class Speak(torch.autograd.Function):
         ctx.save_for_backward(*weights)
         ctx.set_materialize_grads(False)
         ctx.speech, *outputs = core.speak(
-            array(features), list(map(array, weights)), threads=torch.get_num_threads(), **options
+            array(features), list(map(array, weights)), threads=threads(), **options
         )
         messages, temperatures = map(torch.from_numpy, outputs)
         ctx.mark_non_differentiable(temperatures)
@@ -133,7 +141,7 @@ class Speak(torch.autograd.Function):
     def backward(ctx: Any, d_messages: Tensor, _: None) -> tuple[Tensor | None, ...]:
         weights = list(map(array, ctx.saved_tensors))
         d_features, d_start, d_embedding, d_head, hidden, *rows = core.speak_backward(
-            ctx.speech, array(d_messages), weights, torch.get_num_threads()
+            ctx.speech, array(d_messages), weights, threads()
         )
         lstm, head = _linear_gradients(*rows), _linear_gradients(d_head, hidden)
         return None, torch.from_numpy(d_features), *lstm, *_tensors((d_start, d_embedding)), *head

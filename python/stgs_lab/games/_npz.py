@@ -1,18 +1,18 @@
 """Reads .npz files without unpickling them, and names the file when one is damaged."""
 
-import lzma
 import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-# What zipfile and NumPy raise between them for a damaged, encrypted or foreign archive.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
+# What zipfile raises for a damaged, encrypted or foreign archive.
+ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
 
 
 class Npz:
@@ -53,8 +53,9 @@ class Npz:
 
 @contextmanager
 def open_npz(path: str) -> Iterator[Npz]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            yield Npz(path, archive)
-    except _DAMAGE as error:
-        raise ValueError(f"{path} is not a readable .npz file: {error}.") from error
+    with Path(path).expanduser().open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                yield Npz(path, archive)
+        except ARCHIVE_DAMAGE as error:
+            raise ValueError(f"{path} is not a readable .npz file: {error}.") from error

@@ -41,7 +41,13 @@ class Scores:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """One point of the learning curves. `loss` is the mean since the point before.
+    """One point of the learning curves.
+
+    Attributes:
+        samples: How many training samples came before it.
+        loss: The mean over the training batches since the point before.
+        batch_accuracy: Accuracy on those same batches, so with sampled tokens and dropout.
+        train, test: Measured at this point, in eval mode and with the likeliest tokens.
 
     >>> from stgs_lab.games import train
     >>> config = GameConfig.preset("quick", samples=128, log_every=64)
@@ -51,12 +57,13 @@ class Evaluation:
 
     samples: int
     loss: float
+    batch_accuracy: float
     train: Scores
     test: Scores
 
     def row(self) -> dict[str, float]:
         """The values under flat names: samples, loss, train_accuracy, test_accuracy and so on."""
-        row = {"samples": self.samples, "loss": self.loss}
+        row = {"samples": self.samples, "loss": self.loss, "batch_accuracy": self.batch_accuracy}
         for score in fields(Scores):
             row[f"train_{score.name}"] = getattr(self.train, score.name)
             row[f"test_{score.name}"] = getattr(self.test, score.name)

@@ -1,11 +1,11 @@
 """The training loop, and the state that a checkpoint holds."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import torch
 
 from stgs_lab._common.progress import report_progress
@@ -28,7 +28,8 @@ class Run:
         self._step = 0
         # Scheduled points only, so that stopping and resuming leaves no trace.
         self._history: list[Evaluation] = []
-        self._loss_since_point = torch.zeros((), dtype=torch.float64, device=game.device)
+        # Of the loss and of the batch accuracy, since the last of those points.
+        self._sums = torch.zeros(2, dtype=torch.float64, device=game.device)
 
     @property
     def finished(self) -> bool:
@@ -53,7 +54,7 @@ class Run:
             history = [*self._history, self._evaluate()]
             if self._step == point_step:
                 self._history = history
-                self._loss_since_point.zero_()
+                self._sums.zero_()
             if self._folder is not None:
                 self._folder.write_checkpoint(self._state())
                 self._folder.write_metrics(history)
@@ -71,7 +72,7 @@ class Run:
         self._game.agents.train()
         with flushing_denormals():
             while self._step < to_step:
-                self._loss_since_point += self._game.step(self._step)
+                self._sums += self._game.step(self._step)
                 self._step += 1
                 if self._step % _STEPS_BETWEEN_CHECKS == 0:
                     self._check_loss()
@@ -80,20 +81,19 @@ class Run:
                     break
 
     def _evaluate(self) -> Evaluation:
-        loss = self._check_loss()
+        self._check_loss()
         if not all(p.isfinite().all() for p in self._game.agents.parameters()):
             raise self._divergence("the weights are not finite")
         samples = self._samples - (self._history[-1].samples if self._history else 0)
+        loss, batch_accuracy = (self._sums * self._batch_size / samples).tolist()
         try:
-            return evaluate(self._game, self._samples, loss * self._batch_size / samples)
+            return evaluate(self._game, self._samples, loss, batch_accuracy)
         except FloatingPointError as error:
             raise self._divergence(str(error)) from None
 
-    def _check_loss(self) -> float:
-        loss = float(self._loss_since_point)
-        if not math.isfinite(loss):
+    def _check_loss(self) -> None:
+        if not self._sums.isfinite().all():
             raise self._divergence("the loss is not finite")
-        return loss
 
     def _divergence(self, symptom: str) -> FloatingPointError:
         return FloatingPointError(
@@ -105,7 +105,7 @@ class Run:
         return {
             "step": self._step,
             "seconds": self.seconds,
-            "loss_since_point": float(self._loss_since_point),
+            "sums": self._sums,
             "history": [asdict(point) for point in self._history],
             "speaker": self._game.speaker.state_dict(),
             "listener": self._game.listener.state_dict(),
@@ -118,13 +118,13 @@ class Run:
         self._game.optimiser.restore(state["optimiser"])
         self._step = int(state["step"])
         self._began -= state["seconds"]
-        self._loss_since_point.fill_(state["loss_since_point"])
+        self._sums.copy_(state["sums"])
         self._history = [
-            Evaluation(p["samples"], p["loss"], Scores(**p["train"]), Scores(**p["test"]))
+            Evaluation(**p | {"train": Scores(**p["train"]), "test": Scores(**p["test"])})
             for p in state["history"]
         ]
 
 
 def _is_true(answer: object) -> bool:
     """Not any truthy value: a callback that ends in `file.write(...)` returns a count."""
-    return answer is True or getattr(answer, "item", lambda: None)() is True
+    return answer is True or answer is np.True_

@@ -16,6 +16,7 @@ import torch
 
 from stgs_lab._common.arguments import whole_number
 from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
+from stgs_lab.games._npz import ARCHIVE_DAMAGE
 from stgs_lab.games._result import Evaluation, Utterance
 from stgs_lab.io import write_csv
 
@@ -65,7 +66,7 @@ class RunFolder:
             with zipfile.ZipFile(file) as archive:
                 intact = archive.testzip() is None  # torch does not look at the checksums
             state = torch.load(file, map_location="cpu", weights_only=True) if intact else None
-        except (zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError, EOFError, ValueError):
+        except (*ARCHIVE_DAMAGE, pickle.UnpicklingError, ValueError):
             state = None
         if not isinstance(state, dict) or state.get("version") != VERSION:
             raise ValueError(f"{file} is damaged, or is not a checkpoint of version {VERSION}.")

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 import torch
 
+from stgs_lab.games._native import own_threads
+
 
 def resolve_device(device: str | torch.device) -> torch.device:
     try:
@@ -25,11 +27,16 @@ def resolve_device(device: str | torch.device) -> torch.device:
 
 
 @contextmanager
-def training_settings(device: torch.device, threads: int) -> Iterator[None]:
-    """The caller gets its threads, random state and default type back afterwards."""
+def training_settings(device: torch.device, threads: int, *, native: bool) -> Iterator[None]:
+    """The caller gets its threads, random state and default type back afterwards.
+
+    If the work is `native`, the threads go to C++ alone. What is left to torch is many small
+    operations, and on a busy machine each can wait a whole time slice for an OpenMP thread.
+    """
     cudnn = torch.backends.cudnn
     before = torch.get_num_threads(), torch.get_default_dtype(), cudnn.deterministic
-    torch.set_num_threads(threads)
+    torch.set_num_threads(1 if native else threads)
+    token = own_threads.set(threads)
     torch.set_default_dtype(torch.float32)
     cudnn.deterministic = True
     try:
@@ -41,6 +48,7 @@ def training_settings(device: torch.device, threads: int) -> Iterator[None]:
             raise MemoryError(f"This game does not fit in the memory of '{device}'.") from error
         raise
     finally:
+        own_threads.reset(token)
         torch.set_num_threads(before[0])
         torch.set_default_dtype(before[1])
         cudnn.deterministic = before[2]

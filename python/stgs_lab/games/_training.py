@@ -16,6 +16,7 @@ from torch import nn
 
 import stgs_lab
 from stgs_lab._common.arguments import positive_number, resolve_seed, resolve_threads
+from stgs_lab.games import _native
 from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
 from stgs_lab.games._evaluation import language
 from stgs_lab.games._game import Game, check_pools
@@ -55,9 +56,9 @@ def train(
         FileExistsError: `out` holds files and `resume` is off, or another process is using it.
         FloatingPointError: Training diverged. The last checkpoint is kept.
 
-    >>> result = train(GameConfig.preset("quick", samples=640, seed=0))
+    >>> result = train(GameConfig.preset("quick", samples=128, seed=0))
     >>> result.history[-1].samples, result.attribute_names
-    (640, ('x', 'y', 'orientation'))
+    (128, ('x', 'y', 'orientation'))
     """
     limit = math.inf if time_limit is None else positive_number("time_limit", time_limit)
     deadline = time.monotonic() + limit
@@ -74,7 +75,8 @@ def train(
         config = replace(config, seed=resolve_seed(config.seed))
         device = resolve_device(record.get("device", "cpu") if device is None else device)
         threads = resolve_threads(record.get("threads") if threads is None else threads)
-        with training_settings(device, threads):
+        native = speaker is None and listener is None and config.stimuli in BUILT_IN_STIMULI
+        with training_settings(device, threads, native=native):
             stimuli = load_stimuli(config)
             check_pools(config, stimuli)
             game = Game(config, stimuli, device, speaker, listener)
@@ -128,7 +130,7 @@ def _start_or_resume(folder: RunFolder, record: dict[str, Any], game: Game, run:
         "stgs_lab": stgs_lab.__version__,
         "torch": str(torch.__version__),
         "device": game.device.type,
-        "threads": torch.get_num_threads(),
+        "threads": _native.threads(),
     }
     fingerprint = _fingerprint(game)
     agents = [type(agent).__name__ for agent in (game.speaker, game.listener)]

@@ -1,5 +1,6 @@
 #include "bindings/games_support.hpp"
 #include "games/candidates.hpp"
+#include "games/weight_gradient.hpp"
 
 namespace stgs::games {
 namespace {
@@ -18,20 +19,15 @@ Array<std::int64_t> candidates_for(const Array<std::int64_t>& targets, std::uint
   return to_array(drawn).reshape({targets.size(), py::ssize_t{distractors} + 1});
 }
 
-Floats outer_products(const Floats& left, const Floats& right) {
-  const std::size_t count = extent(left, 0), rows = extent(left, 1),
-                    columns = layer_width(right, 1);
-  const float* lefts = shaped(left, {count, rows}, "left");
-  const float* rights = shaped(right, {count, columns}, "right");
-  std::vector<const float*> left_rows(count), right_rows(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    left_rows[i] = lefts + i * rows;
-    right_rows[i] = rights + i * columns;
-  }
-  Floats sum = empty({rows, columns});
-  const auto kernel = STGS_DISPATCH(sum_outer_products);
-  kernel({sum.mutable_data(), rows, columns}, left_rows.data(), right_rows.data(), count);
-  return sum;
+Floats gradient_of_weight(const Floats& d_outputs, const Floats& inputs, int threads) {
+  const std::size_t tokens = extent(inputs, 0), width = layer_width(inputs, 1);
+  const std::size_t outputs = extent(d_outputs, 1);
+  const float* left = shaped(d_outputs, {tokens, outputs}, "d_outputs");
+  const float* right = shaped(inputs, {tokens, width}, "inputs");
+  Floats gradient = empty({outputs, width});
+  float* out = gradient.mutable_data();
+  released([&] { weight_gradient(left, outputs, {right, tokens, width}, out, threads); });
+  return gradient;
 }
 
 // `moments` is the means, then the squares.
@@ -51,7 +47,7 @@ namespace stgs::bindings {
 
 void bind_games(py::module_ module) {
   module.def("draw_candidates", &games::candidates_for);
-  module.def("sum_outer_products", &games::outer_products);
+  module.def("weight_gradient", &games::gradient_of_weight);
   // A converted copy would take the update in place of the caller's array.
   module.def("adam_update", &games::update, py::arg().noconvert(), py::arg(), py::arg().noconvert(),
              py::arg(), py::arg(), py::arg(), py::arg());
