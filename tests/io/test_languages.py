@@ -62,6 +62,12 @@ def test_ways_to_save_one_language(name, write):
     assert language.messages == SPELT
 
 
+def test_numpy_s_commented_header():
+    np.savetxt("a.txt", np.hstack([MEANINGS, MESSAGES]), "%d", ",", header="shape,hue,m1,m2")
+    language = read_language("a.txt", meanings=["shape", "hue"], message="m")
+    assert (language.meanings.tolist(), language.messages) == (MEANINGS, SPELT)
+
+
 def test_a_table_without_a_header(save):
     path = save("a.txt", "0 0\t1 12\n0 1\t1 3\n1 0\t2 12\n1 1\t2 3\n")
     language = read_language(path, meanings=1, message=2)

@@ -54,6 +54,7 @@ def test_ways_to_save_one_table(save, form, column, name):
     "text",
     [
         "a,b,a\nb\nb,a\n",
+        "# seed 3\n# made on 1 May\na,b,a\nb\nb,a\n",
         "a;b;a\nb;;\nb;a;\n",
         "a b a\nb\nb a\n",
         "aba\nb\nba\n",
@@ -63,6 +64,7 @@ def test_ways_to_save_one_table(save, form, column, name):
         ",0\n0,a b a\n1,b\n2,b a\n",
         '"","x"\n"1","a b a"\n"2","b"\n"3","b a"\n',
         "V1,V2,V3\na,b,a\nb,,\nb,a,\n",
+        "SongID,what\n1,aba\n2,b\n3,ba\n",
         "song,sequence\n1,aba\n2,b\n3,ba\n",
         "bird,song\nred,a b a\nred,b\nblue,b a\n",
     ],
@@ -130,6 +132,11 @@ def test_praat_s_table_is_not_cut_into_characters(save):
 
 def test_a_label_that_could_name_a_column_makes_no_header(save):
     assert read_corpus(save("a.csv", "a,b,song\nb,a\na,b,b\n")).counts["sentences"] == 3
+
+
+def test_a_label_called_total_is_kept(save):
+    path = save("a.csv", "unit,song\na,1\nTotal,1\n")
+    assert read_corpus(path, sentence_by="song").sentences == (("a", "Total"),)
 
 
 def test_a_lone_quote_is_a_word_in_a_tab_separated_table(save):

@@ -156,6 +156,7 @@ def test_a_list_that_numpy_abridged_is_refused(save):
     [
         ("a\nb\na\nb\n", "one symbol each"),
         ("s1 a b\ns2 b a\ns3 a a\ns4 b\n", "starts with a symbol of its own"),
+        (">a1\nabab\n>a2\nabb\n", "FASTA"),
         ("1,Aa\n1,Ba\n2,Aa\n2,Aa\n", "rows of a table"),
         ("".join(f"tier\t00:00:0{i}.2\t{i}.2\t0.5\tka\n" for i in range(5)), "rows of a table"),
         ("Boom\nHok\nHok\nKrak\n" * 5, "sentence_by='file'"),

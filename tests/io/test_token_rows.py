@@ -111,6 +111,12 @@ def test_audacity(save, text):
     assert spelt(read_corpus(path, order_by="row")) == ["b a SIL long call"]
 
 
+@pytest.mark.parametrize("time", ["", "NaN"])
+def test_a_bad_first_time_does_not_turn_a_label_track_into_lines(save, time):
+    with pytest.raises(ValueError, match=f"line 1: 'start' is '{time}'"):
+        read_corpus(save("labels.txt", f"{time}\t0.1\ta\n" + AUDACITY))
+
+
 RAVEN = [
     "Selection|View|Channel|Begin Time (s)|End Time (s)|Low Freq (Hz)|Annotation",
     "1|Waveform 1|1|5.5|6.0|100.0|b",

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._splitting import Sentence
@@ -21,6 +22,7 @@ def doubt_corpus(sentences: Sequence[Sentence], uses: Counter[str], notes: Notes
         _single_symbols,
         _names_in_front,
         _columns,
+        _names_above,
         _title,
         _padding,
         _slip,
@@ -62,6 +64,15 @@ def _names_in_front(head: Sequence[Sentence], uses: Counter[str]) -> str | None:
     return (
         f"Each sentence starts with a symbol of its own, such as {quoted(head[0][0])}. If these "
         f"are names, leave them out with {option('column', '2:')}."
+    )
+
+
+def _names_above(head: Sequence[Sentence], uses: Counter[str]) -> str | None:
+    is_name = [sentence[0].startswith(">") for sentence in head]
+    if not is_name[0] or sum(is_name) < 2 or any(map(all, pairwise(is_name))):
+        return None
+    return (
+        "Lines that start with > count as sentences. If they are names, as in FASTA, remove them."
     )
 
 

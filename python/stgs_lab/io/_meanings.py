@@ -75,7 +75,7 @@ class MeaningColumn:
         if len(set(map(len, rows))) > 1 or len(rows[0]) == 1:
             return None
         if not np.isnan(self._numbers(texts)).any():
-            if self._decimal_comma or self._kind == NUMBER:
+            if self._decimal_comma or self._kind == NUMBER or "." in "".join(texts):
                 return None
             self._notes.doubt(
                 f"{quoted(texts[0])} was taken as two attributes. If it is one number, pass "

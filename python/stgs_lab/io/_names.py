@@ -40,7 +40,8 @@ _KNOWN = MESSAGES | MEANINGS | SEQUENCES | TOKENS | STARTS | ENDS | BOOKKEEPING 
 
 def folded(name: str) -> str:
     """What two spellings of one column's name have in common."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return plain.removeprefix("# ")  # NumPy writes a header as a comment.
 
 
 def bare(name: str) -> str:

@@ -59,12 +59,14 @@ class _AmbiguousError(Exception):
 
     def explained(self, columns: Sequence[tuple[Table, str]]) -> ValueError:
         place = columns[0][0].source.name
+        other = f", or {option('column')} if these are columns" if "tab" in self.separators else ""
         for table, name in columns:
             if (found := table.coded(name).holds([self.cell])).any():
                 place = table.place(int(found.argmax()))
+                if found[0] and len(table.columns) == 1 and not other:
+                    other = f", or {option('header', True)} if this is a title"
                 break
         choices = " or ".join(option("separator", separator) for separator in self.separators)
-        other = f", or {option('column')} if these are columns" if "tab" in self.separators else ""
         return ValueError(
             f"{place}: {quoted(self.cell)} can be divided into symbols in more than one way. "
             f"Pass {choices}{other}."

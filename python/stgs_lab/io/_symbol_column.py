@@ -13,6 +13,7 @@ from stgs_lab.io._names import (
     bare,
     named,
     numbered_families,
+    words_in,
 )
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._numbers import is_number
@@ -53,6 +54,8 @@ def corpus_column(
     free = [name for name in table.columns if name not in taken]
     # The row numbers of pandas and R have no name.
     free = [name for name in free if name not in table.unnamed] or free
+    if not row_is_token:
+        free = [name for name in free if not _names_each_row(table, name)] or free
     if len(free) == 1:
         return table.join(given_columns(table, free[0], "column"))
     if row_is_token:
@@ -76,6 +79,11 @@ def corpus_column(
     column = table.join(names if len(names) > 1 else given_columns(table, names[0], "column"))
     notes.decide(f"The symbols are in {quoted(column)}: no other column is named for them.")
     return column
+
+
+def _names_each_row(table: Table, name: str) -> bool:
+    is_called_so = bare(name) in ("id", "index", "key", "name") or "id" in words_in(name)
+    return is_called_so and len(table.whole(name).values) == len(table.positions)
 
 
 def _holds_sequences(table: Table, name: str) -> bool:

@@ -49,7 +49,8 @@ def read_delimited(source: Source, text: str, request: Request, notes: Notes) ->
 def why_delimited(text: str, request: Request) -> str | None:
     """What shows that text, which could be plain lines, is a table."""
     lines = _sample_lines(text)
-    if _EXCEL_DELIMITER_LINE.match(text) or all(map(_QUOTED_FIELDS.fullmatch, filter(None, lines))):
+    is_quoted = any(lines) and all(map(_QUOTED_FIELDS.fullmatch, filter(None, lines)))
+    if is_quoted or _EXCEL_DELIMITER_LINE.match(text):
         return "it is written as a spreadsheet or R writes one"
     delimiter, rows = _choose_delimiter(lines, request)
     if first_timed_row(rows) is not None:

@@ -53,7 +53,7 @@ _UNREAD = {
     (b"MATLAB 5", b"MATLAB 7", b"\x89HDF"): "a MATLAB or HDF5 file: save it as CSV or npz",
     (b"ooBinaryFile",): "a binary Praat file: save it as a text file",
     (b"%PDF-", b"{\\rtf"): "a formatted document: save it as plain text",
-    (b"<?xml", b"<!DOCTYPE", b"<!doctype", b"<html"): "XML or HTML: export it as CSV or text",
+    (b"<?xml", b"<!DOCTYPE", b"<!doctype"): "XML or HTML: export it as CSV or text",
     (b"version https://git-lfs",): "a Git LFS pointer: fetch the data with git lfs pull",
 }
 
@@ -100,6 +100,8 @@ def _read(source: Source, request: Request, notes: Notes) -> Table | None:
             return None
         format, why = _text_format(source, text, request)
         table = _TEXT_READERS[format](source, text, request, notes)
+        if table.format == "table" and not (request.needs_columns or source.suffix in _BY_SUFFIX):
+            table.hint = f"If each line is a sentence, pass {option('format', 'lines')}."
     if table.format in ("table", "xlsx") and not request.format and _raven.is_raven(table):
         table, why = _raven.as_raven(table), "it has Raven's columns"
     elif request.separator is None and (columns := _label_track.its_columns(table)):

@@ -59,6 +59,6 @@ def _is_total(row: Row, above: Sequence[Row]) -> bool:
     if not _TOTAL.fullmatch(label) or any(label in other for other in above):
         return False
     are_sums = all(re.fullmatch(r"[-\d.,\s]+|=.*", cell) for cell in rest)
-    return are_sums and (
-        filled(row) < filled(above[-1]) or (label.lower() == "total" and bool(rest))
-    )
+    has_gaps = filled(row) < filled(above[-1])
+    has_new_numbers = not {cell.strip() for cell in above[-1]}.issuperset(rest)
+    return are_sums and (has_gaps or (label.lower() == "total" and has_new_numbers))

@@ -41,9 +41,11 @@ class Grid:
         header = find_header(self._source.name, rows[:SAMPLE_ROWS], request)
         if header is None:
             self._notes.decide("There is no header: the first row is like the rest.")
+            start = 0 if request.header is False else _opening_comments(rows)
+            drop_titles(start)
             if request.wanted or request.needs_columns:
-                return self._named_columns([], body(0), open_ended=True)
-            return self._sequence_per_row("1", body(0))
+                return self._named_columns([], body(start), open_ended=True)
+            return self._sequence_per_row("1", body(start))
 
         self._notes.decide(
             f"The header is {self._unit} {positions[header.index]}: {header.reason}."
@@ -170,6 +172,12 @@ def _first_rows(blocks: Iterator[Block]) -> tuple[list[Row], list[int]]:
         if len(rows) >= SAMPLE_ROWS:
             break
     return rows, positions
+
+
+def _opening_comments(rows: Sequence[Row]) -> int:
+    """How many rows start with a # that, being absent further down, is no symbol."""
+    count = next((i for i, row in enumerate(rows) if filled(row) and row[0][:1] != "#"), 0)
+    return 0 if any("#" in cell for row in rows[count:] for cell in row) else count
 
 
 def _has_row_names(names: Row, rows: Sequence[Row]) -> bool:

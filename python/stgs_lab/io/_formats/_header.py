@@ -119,8 +119,9 @@ def _known_names(row: Row, rows: Sequence[Row], uses: Counter[str]) -> int:
 
 
 def _could_be_names(row: Row, uses: Counter[str]) -> bool:
-    cells = filter(None, map(str.strip, row))
-    return all(uses[cell] == 1 and not re.match(r"[-+\[(]?\.?\d", cell) for cell in cells)
+    cells = list(filter(None, map(str.strip, row)))
+    are_words = not any(re.match(r"[-+\[(]?\.?\d", cell) for cell in cells)
+    return are_words and all(uses[cell] == 1 for cell in cells) and len(set(cells)) == len(cells)
 
 
 def _is_unlike_data(name: str, row: Row, body: Sequence[Row], uses: Counter[str]) -> bool:

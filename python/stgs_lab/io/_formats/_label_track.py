@@ -19,10 +19,12 @@ def first_timed_row(rows: Sequence[Row]) -> int | None:
     timed = [index for index in top if _is_timed(without_padding(rows[index]))]
     if not timed or 4 * len(timed) < 3 * (len(top) - top.index(timed[0])):
         return None
-    above = [rows[index] for index in top if index < timed[0]]
+    # A row with one bad time is a label too, so that it is reported and not skipped.
+    first = next(index for index in top if any(map(is_number, rows[index][:2])))
+    above = [rows[index] for index in top if index < first]
     if len(above) > len(timed) or any(filled(row) > 1 and row[0][:1] != "#" for row in above):
         return None  # It has a header.
-    return timed[0] if _are_spans([without_padding(rows[index]) for index in timed]) else None
+    return first if _are_spans([without_padding(rows[index]) for index in timed]) else None
 
 
 def _are_spans(rows: Sequence[Row]) -> bool:
