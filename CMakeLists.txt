@@ -20,6 +20,7 @@ add_subdirectory(src/cpp/text)
 add_subdirectory(src/cpp/games)
 add_subdirectory(src/cpp/distance)
 add_subdirectory(src/cpp/gumbel)
+add_subdirectory(src/cpp/grammar)
 
 # Native test programs link the libraries above and need no Python.
 option(STGS_PYTHON "Build the Python modules" ON)

@@ -10,6 +10,7 @@ void bind_text(pybind11::module_ module);
 void bind_games(pybind11::module_ module);
 void bind_distance(pybind11::module_ module);
 void bind_gumbel(pybind11::module_ module);
+void bind_grammar(pybind11::module_ module);
 
 }  // namespace stgs::bindings
 
@@ -21,4 +22,5 @@ PYBIND11_MODULE(_core, module) {
   stgs::bindings::bind_distance(module.def_submodule("distance"));
   stgs::bindings::bind_gumbel(module.def_submodule("gumbel"));
   stgs::bindings::bind_games(module.def_submodule("games"));
+  stgs::bindings::bind_grammar(module.def_submodule("grammar"));
 }

@@ -1,0 +1,56 @@
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Poll = Callable[[], None]
+_Rule = tuple[int, int, list[int], float]
+
+class Model:
+    regular: ClassVar[Model]
+    context_free: ClassVar[Model]
+
+class Method:
+    guided: ClassVar[Method]
+    bound: ClassVar[Method]
+    plain: ClassVar[Method]
+
+class Search:
+    def __init__(
+        self,
+        symbols: NDArray[np.int32],
+        offsets: NDArray[np.int64],
+        alphabet_size: int,
+        prior: Sequence[float],
+        seed: int,
+        /,
+    ) -> None: ...
+    def advance_to(self, effort: int, threads: int, poll: _Poll, /) -> None: ...
+    def run(
+        self,
+        jobs: Sequence[tuple[Model, Method, int, int]],
+        seed: int,
+        threads: int,
+        poll: _Poll,
+        /,
+    ) -> list[tuple[float, float, bool]]: ...
+    def trials(self, model: Model, /) -> int: ...
+    def scores(self, model: Model, /) -> list[float]: ...
+    def max_span(self) -> int: ...
+    def rule_count(self, model: Model, /) -> int: ...
+    def sweep_work(self, model: Model, /) -> float: ...
+    def best_grammar(self, model: Model, sweeps: int, seed: int, poll: _Poll, /) -> list[_Rule]: ...
+    def score_grammar(
+        self, model: Model, rules: Sequence[_Rule], sweeps: int, seed: int, poll: _Poll, /
+    ) -> float: ...
+    def predict(
+        self,
+        model: Model,
+        symbols: NDArray[np.int32],
+        offsets: NDArray[np.int64],
+        sweeps: int,
+        seed: int,
+        poll: _Poll,
+        /,
+    ) -> list[float]: ...
