@@ -1,0 +1,30 @@
+"""Is a corpus's grammar regular or context-free? A Bayes factor, and the checks around it."""
+
+from stgs_lab.grammar._checks import bayes_factor_curve, prior_sensitivity, surrogate_control
+from stgs_lab.grammar._evidence import compare, log_evidence
+from stgs_lab.grammar._grammar import Grammar
+from stgs_lab.grammar._groups import GroupComparison, compare_groups
+from stgs_lab.grammar._held_out import HeldOut, held_out
+from stgs_lab.grammar._prior import Prior
+from stgs_lab.grammar._results import Comparison, Comparisons, Evidence
+from stgs_lab.grammar._rules import NonTerminal, Rule, Tree
+
+__all__ = [
+    "Comparison",
+    "Comparisons",
+    "Evidence",
+    "Grammar",
+    "GroupComparison",
+    "HeldOut",
+    "NonTerminal",
+    "Prior",
+    "Rule",
+    "Tree",
+    "bayes_factor_curve",
+    "compare",
+    "compare_groups",
+    "held_out",
+    "log_evidence",
+    "prior_sensitivity",
+    "surrogate_control",
+]

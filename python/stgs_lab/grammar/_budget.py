@@ -1,0 +1,100 @@
+"""Turns a time limit into an effort. Results depend on the effort alone, and so can be replayed."""
+
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+from stgs_lab._common.arguments import positive_number, resolve_seed, resolve_threads, whole_number
+from stgs_lab._common.progress import report_progress
+
+Result = TypeVar("Result", covariant=True)
+
+MAX_EFFORT = 10**7
+_GROWTH = 3
+# Core-seconds for a unit of effort on one corpus, before any have been measured.
+_NOMINAL_SEARCH, _NOMINAL_EVALUATION = 0.08, 0.08
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class Work(Protocol[Result]):
+    """A search that only goes forward, and a result that can be had at any effort it reaches."""
+
+    @property
+    def corpora(self) -> int: ...
+
+    def advance_to(self, effort: int) -> None: ...
+
+    def evaluate(self) -> tuple[Result, bool]:
+        """The result, and whether more effort would be wasted."""
+
+
+@dataclass
+class Budget:
+    task: str
+    seed: int
+    threads: int
+    time_limit: float
+    effort: int | None
+    _start: float = field(default_factory=time.monotonic)
+    _expected: float = math.inf
+    _may_stop: bool = False
+
+    @classmethod
+    def of(
+        cls, task: str, seed: int | None, threads: int | None, time_limit: float, effort: int | None
+    ) -> "Budget":
+        if effort is None:
+            time_limit = positive_number("time_limit", time_limit)
+        else:
+            effort = whole_number("effort", effort, least=1, most=MAX_EFFORT)
+        return cls(task, resolve_seed(seed), resolve_threads(threads), time_limit, effort)
+
+    def poll(self) -> None:
+        elapsed = time.monotonic() - self._start
+        report_progress(self.task, min(elapsed / self._expected, 0.99))
+        if self._may_stop and elapsed > self.time_limit:
+            raise _OutOfTime
+
+    def spend_on(self, work: Work[Result]) -> Result:
+        try:
+            if self.effort is None:
+                return self._within_time(work)
+            self._expected = self.effort * self._rate(work, _NOMINAL_SEARCH + _NOMINAL_EVALUATION)
+            work.advance_to(self.effort)
+            return work.evaluate()[0]
+        finally:
+            report_progress(self.task, 1)
+
+    def _rate(self, work: Work[Result], core_seconds: float) -> float:
+        return core_seconds * work.corpora / min(self.threads, 8)
+
+    def _within_time(self, work: Work[Result]) -> Result:
+        """Effort 1 always completes. A later one that meets the deadline is dropped."""
+        self._expected = self.time_limit
+        effort, previous = 1, 0
+        while True:
+            began = time.monotonic()
+            try:
+                work.advance_to(effort)
+                searched = time.monotonic()
+                result, final = work.evaluate()
+            except _OutOfTime:
+                return result
+            self._may_stop = True
+            ended = time.monotonic()
+            # A large corpus skips steps that a low effort cannot pay for, and so looks cheap.
+            search = max(
+                (searched - began) / (effort - previous), self._rate(work, _NOMINAL_SEARCH / 2)
+            )
+            evaluation = max((ended - searched) / effort, self._rate(work, _NOMINAL_EVALUATION / 4))
+            left = 0.85 * (self._start + self.time_limit - ended)
+            affordable = min(int((left + effort * search) / (search + evaluation)), MAX_EFFORT)
+            if final or affordable < max(1.2 * effort, effort + 1):
+                return result
+            # One last long step gets further than a middling one and a cramped one after it.
+            last_step = affordable < 2 * _GROWTH * effort
+            effort, previous = affordable if last_step else _GROWTH * effort, effort

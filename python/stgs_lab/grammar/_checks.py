@@ -1,0 +1,125 @@
+"""How a verdict moves with the amount of data and with the prior, and what chance alone gives."""
+
+import random
+from collections.abc import Hashable, Iterable
+from dataclasses import asdict, replace
+from itertools import takewhile
+
+import numpy as np
+
+from stgs_lab._common.arguments import positive_number, whole_number
+from stgs_lab.grammar._budget import Budget
+from stgs_lab.grammar._corpus import read_corpus
+from stgs_lab.grammar._fit import Fit
+from stgs_lab.grammar._markov import MarkovChain
+from stgs_lab.grammar._prior import LEAST, Prior, most_allowed
+from stgs_lab.grammar._results import ESTIMATE, UNDECIDED, Comparison, Comparisons
+from stgs_lab.grammar._work import ComparisonsWork
+
+_CURVE_POINTS = 7
+
+
+def bayes_factor_curve(
+    sentences: object,
+    *,
+    sizes: Iterable[int] | None = None,
+    prior: Prior = Prior(),
+    alphabet: Iterable[Hashable] | None = None,
+    method: str = "auto",
+    seed: int | None = None,
+    time_limit: float = 60,
+    effort: int | None = None,
+    threads: int | None = None,
+) -> Comparisons:
+    """`compare` on nested random subsets, on one alphabet. The keys are numbers of sentences.
+
+    The curve ends before the first size that has neither an estimate nor a verdict.
+
+    >>> list(bayes_factor_curve(["ab", "ab", "ab"], sizes=[1, 3], seed=0).results)
+    [1, 3]
+    """
+    budget = Budget.of("Bayes factor by size", seed, threads, time_limit, effort)
+    corpus = read_corpus(sentences, alphabet)
+    if sizes is None:
+        sizes = np.geomspace(min(3, len(corpus)), len(corpus), _CURVE_POINTS).round().astype(int)
+    chosen = sorted(
+        {whole_number("Each of sizes", size, least=1, most=len(corpus)) for size in sizes}
+    )
+    if not chosen:
+        raise ValueError("sizes is empty.")
+    order = np.random.default_rng(budget.seed).permutation(len(corpus))
+    curve = budget.spend_on(
+        ComparisonsWork(
+            {size: Fit(corpus.take(order[:size]), prior, method, budget) for size in chosen}
+        )
+    )
+    return replace(curve, results=dict(takewhile(_is_reliable, curve.results.items())))
+
+
+def _is_reliable(point: tuple[Hashable, Comparison]) -> bool:
+    return point[1].kind == ESTIMATE or point[1].verdict != UNDECIDED
+
+
+def prior_sensitivity(
+    sentences: object,
+    *,
+    factor: float = 4,
+    prior: Prior = Prior(),
+    alphabet: Iterable[Hashable] | None = None,
+    method: str = "auto",
+    seed: int | None = None,
+    time_limit: float = 60,
+    effort: int | None = None,
+    threads: int | None = None,
+) -> Comparisons:
+    """`compare` under `prior`, and with each of its fields divided and multiplied by `factor`.
+
+    The keys are the priors.
+
+    >>> result = prior_sensitivity(["ab", "ab"], factor=2)
+    >>> result.results[Prior(mean_children=2)].verdict
+    'regular'
+    """
+    budget = Budget.of("Other priors", seed, threads, time_limit, effort)
+    factor = positive_number("factor", factor)
+    corpus = read_corpus(sentences, alphabet)
+    fits: dict[Hashable, Fit] = {prior: Fit(corpus, prior, method, budget)}
+    for name, value in asdict(prior).items():
+        for changed in (value / factor, value * factor):
+            other = replace(prior, **{name: min(max(changed, LEAST), most_allowed(name))})
+            fits[other] = Fit(corpus, other, method, budget)
+    return budget.spend_on(ComparisonsWork(fits))
+
+
+def surrogate_control(
+    sentences: object,
+    *,
+    order: int = 1,
+    count: int = 10,
+    prior: Prior = Prior(),
+    alphabet: Iterable[Hashable] | None = None,
+    method: str = "auto",
+    seed: int | None = None,
+    time_limit: float = 60,
+    effort: int | None = None,
+    threads: int | None = None,
+) -> Comparisons:
+    """`compare` on `count` corpora from a Markov chain of that `order`, fitted to the sentences.
+
+    They are regular by construction, so `share("context-free")` is how often local statistics
+    like the corpus's earn that verdict with no nesting at all. The keys count from 0.
+
+    >>> surrogate_control(["ab", "ab"], count=3, seed=0).share("context-free")
+    0.0
+    """
+    budget = Budget.of("Markov surrogates", seed, threads, time_limit, effort)
+    order = whole_number("order", order, least=1, most=10)
+    count = whole_number("count", count, least=1, most=1000)
+    corpus = read_corpus(sentences, alphabet)
+    chain, generator = MarkovChain(corpus, order), random.Random(budget.seed)
+    surrogates = (corpus.with_codes(chain.sample(len(corpus), generator)) for _ in range(count))
+    return budget.spend_on(
+        ComparisonsWork(
+            {index: Fit(other, prior, method, budget) for index, other in enumerate(surrogates)}
+        )
+    )

@@ -1,0 +1,126 @@
+"""The prior on grammars, and corpora drawn from it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from stgs_lab._common.arguments import one_of, positive_number, resolve_seed, whole_number
+from stgs_lab.grammar._corpus import read_alphabet
+from stgs_lab.grammar._derivation import TooLongError, derive_corpus
+from stgs_lab.grammar._rules import NonTerminal
+
+REGULAR, CONTEXT_FREE = MODELS = ("regular", "context-free")
+LEAST = 1e-6
+_MOST_GRAMMARS = 100
+
+
+def most_allowed(field: str) -> float:
+    return 50.0 if field == "mean_children" else 1e6
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Nested Chinese restaurants over rules of the form B -> a B1 ... Bl.
+
+    `rule_concentration` (theta) sets how readily a non-terminal takes a new rule, and
+    `nonterminal_concentration` (gamma) how readily a child is a new non-terminal. A new rule has
+    Poisson(`mean_children`) children, and at most one in the regular model. Its terminal follows a
+    symmetric Dirichlet(`terminal_concentration`).
+
+    >>> len(Prior(mean_children=2).sample(5, "regular", alphabet="ab", seed=0))
+    5
+    """
+
+    rule_concentration: float = 1.0
+    nonterminal_concentration: float = 1.0
+    mean_children: float = 1.0
+    terminal_concentration: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name in (field.name for field in fields(self)):
+            value = positive_number(name, getattr(self, name))
+            if not LEAST <= value <= most_allowed(name):
+                raise ValueError(
+                    f"{name} must be from {LEAST:g} to {most_allowed(name):g}, not {value:g}."
+                )
+            object.__setattr__(self, name, value)
+
+    def sample(
+        self,
+        count: int,
+        model: str,
+        *,
+        alphabet: Iterable[Hashable],
+        max_length: int = 1000,
+        seed: int | None = None,
+    ) -> list[tuple[Hashable, ...]]:
+        """Draw one grammar, and `count` of its sentences of at most `max_length` symbols.
+
+        A grammar that hardly ever stops within the limit is drawn again.
+        """
+        count = whole_number("count", count)
+        regular = one_of("model", model, MODELS) == REGULAR
+        symbols = read_alphabet(alphabet)
+        generator = np.random.default_rng(resolve_seed(seed))
+        for _ in range(_MOST_GRAMMARS):
+            restaurants = _Restaurants(self, regular, symbols, generator)
+            try:
+                return derive_corpus(NonTerminal("S"), restaurants.rewrite, count, max_length)
+            except TooLongError:
+                continue
+        raise ValueError(
+            f"Hardly any grammar from this prior stops within max_length={max_length}."
+        )
+
+
+class _Restaurants:
+    """One grammar, revealed as far as derivations need it."""
+
+    def __init__(
+        self,
+        prior: Prior,
+        regular: bool,
+        alphabet: Sequence[Hashable],
+        generator: np.random.Generator,
+    ) -> None:
+        self._prior, self._regular, self._alphabet, self._random = (
+            prior,
+            regular,
+            alphabet,
+            generator,
+        )
+        self._customers: dict[NonTerminal, list[tuple[Hashable, ...]]] = defaultdict(list)
+        self._terminals: list[Hashable] = []
+        self._slots: list[NonTerminal] = []
+
+    def rewrite(self, left: NonTerminal) -> tuple[Hashable, ...]:
+        customers = self._customers[left]
+        earlier = self._earlier(len(customers), self._prior.rule_concentration)
+        customers.append(self._new_rule() if earlier is None else customers[earlier])
+        return customers[-1]
+
+    def _earlier(self, draws: int, concentration: float) -> int | None:
+        """Which earlier draw to repeat, or None for a fresh one."""
+        point = self._random.random() * (draws + concentration)
+        return int(point) if point < draws else None
+
+    def _new_rule(self) -> tuple[Hashable, ...]:
+        size, mean = len(self._alphabet), self._prior.mean_children
+        earlier = self._earlier(len(self._terminals), size * self._prior.terminal_concentration)
+        self._terminals.append(
+            self._alphabet[int(self._random.integers(size))]
+            if earlier is None
+            else self._terminals[earlier]
+        )
+        children = (
+            self._random.binomial(1, mean / (1 + mean))
+            if self._regular
+            else self._random.poisson(mean)
+        )
+        first = len(self._slots)
+        for slot in range(first, first + children):
+            earlier = self._earlier(slot, self._prior.nonterminal_concentration)
+            self._slots.append(NonTerminal(f"N{slot}") if earlier is None else self._slots[earlier])
+        return (self._terminals[-1], *self._slots[first:])

@@ -1,0 +1,89 @@
+"""What the grammar test returns."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+
+from stgs_lab._common.arguments import one_of
+from stgs_lab.grammar._grammar import Grammar
+from stgs_lab.grammar._prior import MODELS
+
+UNDECIDED = "undecided"
+ESTIMATE, LOWER_BOUND, DIFFERENCE_OF_BOUNDS = "estimate", "lower-bound", "difference-of-bounds"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The natural log of a corpus's probability under one class of grammars.
+
+    `estimate` is the log of the mean of the independent `replicates`. `kind` is "estimate" if they
+    agree and reach all the mass that the search found, and otherwise "lower-bound": the truth may
+    be higher by any amount, and `stderr` is only the replicates' noise. `method` is the estimator
+    that gave them, and `grammar` is the best one found. `symbols` is the size of the alphabet.
+
+    >>> from stgs_lab.grammar import log_evidence
+    >>> result = log_evidence(["ab", "ab"], "regular")
+    >>> result.kind, round(result.estimate, 6), result.stderr
+    ('estimate', -4.192785, 0.0)
+    """
+
+    model: str
+    estimate: float
+    stderr: float
+    kind: str
+    method: str
+    replicates: tuple[float, ...]
+    grammar: Grammar
+    sentences: int
+    tokens: int
+    symbols: int
+    empty_sentences: int
+    seed: int
+    effort: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Which class explains a corpus better.
+
+    `verdict` is "regular", "context-free" or "undecided", and `reason` says why. `strength` is on
+    Jeffreys' scale, or None when undecided. `log10_bayes_factor` is regular over context-free; it
+    can never truly pass `ceiling`. If `kind` is "difference-of-bounds" and not "estimate", only a
+    decided verdict's sign is to be trusted.
+
+    >>> from stgs_lab.grammar import compare
+    >>> result = compare(["ab", "ab"])
+    >>> result.verdict, result.strength, round(result.log10_bayes_factor, 3)
+    ('regular', 'weak', 0.308)
+    """
+
+    verdict: str
+    reason: str
+    strength: str | None
+    log10_bayes_factor: float
+    stderr: float
+    ceiling: float
+    kind: str
+    regular: Evidence = field(repr=False)
+    context_free: Evidence = field(repr=False)
+    seed: int
+    effort: int
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    """Several comparisons, all at one `effort`. The function that made them names their keys.
+
+    >>> from stgs_lab.grammar import prior_sensitivity
+    >>> prior_sensitivity(["ab", "ab"]).share("regular")
+    1.0
+    """
+
+    results: Mapping[Hashable, Comparison]
+    seed: int
+    effort: int
+
+    def share(self, verdict: str) -> float:
+        """The share of the results with this verdict."""
+        one_of("verdict", verdict, (*MODELS, UNDECIDED))
+        verdicts = [result.verdict for result in self.results.values()]
+        return verdicts.count(verdict) / max(len(verdicts), 1)
