@@ -8,6 +8,8 @@ import typer
 
 from stgs_lab._common.extras import MissingExtraError
 from stgs_lab.cli._output import note
+from stgs_lab.cli.demo import demo
+from stgs_lab.cli.grammar import grammar
 from stgs_lab.cli.info import info
 from stgs_lab.cli.inspect import inspect
 from stgs_lab.cli.score import score
@@ -18,6 +20,8 @@ INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(score)
+app.command()(demo)
+app.command()(grammar)
 app.command()(inspect)
 app.command()(info)
 app.command()(train)

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from rich import box
@@ -59,6 +60,17 @@ def _json_value(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_json_value(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def check_destination(flag: str, path: Path | None, inputs: Sequence[str] = ()) -> None:
+    """Call it before the work, so that neither the work nor an input is lost."""
+    if path is None:
+        return
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError(f"{flag} must be a file in a folder that exists, unlike {path}.")
+    sources = [Path(each) for each in inputs if Path(each).exists()]
+    if path.exists() and any(path.samefile(source) for source in sources):
+        raise ValueError(f"{flag} would overwrite the input {path}.")
 
 
 @contextmanager

@@ -1,0 +1,15 @@
+import re
+
+
+def test_the_demo_writes_one_self_contained_page(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "stgs-lab-demo.html").write_text("an earlier page")
+    result = cli("demo", "--samples", 640, "--seed", 0, "--json").json
+
+    assert list(result["verdicts"].values()) == ["regular", "context-free"]
+    assert (tmp_path / "stgs-lab-demo.html").read_text() == "an earlier page"
+    page = (tmp_path / result["out"]).read_text(encoding="utf-8")
+    assert f"<strong>{result['train_accuracy']:.0%}</strong>" in page
+    assert page.count("Verdict: ") == 2
+    assert 'src="data:image/svg+xml' in page
+    assert not re.search(r"""(src|href)="(?!data:)""", page)
