@@ -2,9 +2,7 @@
 
 import math
 import os
-import subprocess
-import sys
-from pathlib import Path
+from itertools import product
 
 import numpy as np
 import pytest
@@ -15,23 +13,14 @@ from scipy.spatial import distance
 from threadpoolctl import threadpool_limits
 
 import stgs_lab as sl
-
-ITEMS = 3072
+from bench.metrics_support import ITEMS, clock_gigahertz, features, language, measure_alone
+from stgs_lab import _core
 
 
 @pytest.fixture(autouse=True)
 def _one_thread_for_peers():
     with threadpool_limits(1):
         yield
-
-
-def language(items, length):
-    """Five attributes of ten values, and messages over 100 symbols that partly follow them."""
-    rng = np.random.default_rng(0)
-    meanings = rng.integers(10, size=(items, 5))
-    faithful = meanings[:, np.arange(length) % 5] + 10 * (np.arange(length) % 10)
-    noise = rng.integers(100, size=(items, length))
-    return meanings, np.where(rng.random((items, length)) < 0.5, faithful, noise)
 
 
 def as_text(messages):
@@ -48,31 +37,9 @@ def scipy_spearman(meaning_distances, text):
     return stats.spearmanr(meaning_distances, edits).statistic
 
 
-def features():
-    return np.random.default_rng(1).normal(size=(ITEMS, 256))
-
-
 def numpy_cosine(rows):
     unit = rows / np.linalg.norm(rows, axis=1, keepdims=True)
     return 1 - distance.squareform(unit @ unit.T, checks=False)
-
-
-def peak_megabytes(statement):
-    """A fresh process's peak resident memory: in all, and above its level before `statement`."""
-    program = f"""
-from bench.test_metrics import *
-def read(field): return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) * 1024
-Path("/proc/self/clear_refs").write_text("5")
-before = read("VmRSS:")
-{statement}
-print(read("VmHWM:") / 1e6, (read("VmHWM:") - before) / 1e6)
-"""
-    if sys.platform != "linux":
-        pytest.skip("peak memory is read from /proc")
-    root = Path(__file__).parents[1]
-    return tuple(
-        map(float, subprocess.check_output([sys.executable, "-c", program], cwd=root).split())
-    )
 
 
 def nanoseconds_a_pair(benchmark, items):
@@ -94,23 +61,21 @@ def test_topsim(race, figure, benchmark, length):
 
 
 def test_topsim_against_a_python_callable(race):
-    # EGG's callable wraps a compiled edit distance. One in pure Python is slower still.
+    editdistance = pytest.importorskip("editdistance")
     meanings, messages = language(1000, 20)
 
-    def recipe(edit_distance):
-        def edit(a, b):
-            return edit_distance(a.tolist(), b.tolist()) / ((len(a) + len(b)) / 2)
+    def edit(a, b):
+        return editdistance.eval(a, b) / ((len(a) + len(b)) / 2)
 
+    def peer():
         x, y = distance.pdist(meanings, "hamming"), distance.pdist(messages, edit)
         return stats.spearmanr(x, y).statistic
 
     def ours():
         return sl.topsim(meanings, messages, message_distance="levenshtein_mean", threads=1)
 
-    assert ours() == pytest.approx(recipe(Levenshtein.distance), abs=1e-10)
-    assert (
-        race(ours, rounds=3, egg_recipe=lambda: recipe(Levenshtein.distance))["egg_recipe"] >= 1000
-    )
+    assert ours() == pytest.approx(peer(), abs=1e-10)
+    assert race(ours, rounds=3, egg_recipe=peer)["egg_recipe"] >= 1000
 
 
 def test_topsim_of_cosine(race, figure, benchmark):
@@ -126,12 +91,10 @@ def test_topsim_of_cosine(race, figure, benchmark):
     assert ours() == pytest.approx(peer(), abs=1e-9)
     times = race(ours, rounds=3, numpy_rapidfuzz_scipy=peer)
     figure("ns a pair", nanoseconds_a_pair(benchmark, ITEMS))
-    messages = "language(ITEMS, 20)[1]"
-    _, our_peak = peak_megabytes(
-        f"sl.topsim(features(), {messages}, meaning_distance='cosine', threads=1)"
-    )
-    _, peer_peak = peak_megabytes(f"scipy_spearman(numpy_cosine(features()), as_text({messages}))")
-    assert figure("MB", our_peak) <= figure("peer's MB", peer_peak) / 4
+    setup = "from bench.test_metrics import *; rows, messages = features(), language(ITEMS, 20)[1]"
+    own = measure_alone(setup, "sl.topsim(rows, messages, meaning_distance='cosine', threads=1)")
+    other = measure_alone(setup, "scipy_spearman(numpy_cosine(rows), as_text(messages))")
+    assert figure("MB", own["added"]) <= figure("peer's MB", other["added"]) / 4
     assert times["numpy_rapidfuzz_scipy"] >= 5
 
 
@@ -162,10 +125,41 @@ def test_mantel(race):
     assert min(times.values()) >= 3
 
 
-def test_two_threads(race):
+def test_topsim_of_100_000_items(benchmark, figure):
+    # Every meaning once. Attribute k fills widths[k] positions with symbols that no other position
+    # has, so the edit distance is the sum of the widths of the attributes that differ.
+    widths = [1, 2, 3, 6, 8]
+    setup = f"""
+import numpy as np, stgs_lab as sl
+meanings = np.indices([10] * 5).reshape(5, -1).T
+messages = np.repeat(meanings, {widths}, axis=1) + 10 * np.arange(20)
+"""
+    run = benchmark.pedantic(measure_alone, (setup, "sl.topsim(meanings, messages, threads=1)"))
+    differing = np.array(list(product([0, 1], repeat=5))[1:])
+    x, y, shares = differing.sum(axis=1), differing @ widths, 9 ** differing.sum(axis=1)
+    expected = stats.spearmanr(np.repeat(x, shares), np.repeat(y, shares)).statistic
+    figure("seconds", run["seconds"])
+    assert run["value"] == pytest.approx(expected, abs=1e-12)
+    assert figure("MB in all", run["peak"]) < 300
+
+
+@pytest.mark.parametrize(("length", "items"), [(4, 16384), (20, 16384), (64, 4096), (200, 2048)])
+def test_cycles_against_the_instruction_bound(benchmark, figure, tmp_path, length, items):
+    if _core.instruction_set() != "avx2":
+        pytest.skip("the bound is worked out for AVX2")
+    meanings, messages = language(items, length)
+    benchmark.pedantic(lambda: sl.topsim(meanings, messages, threads=1), rounds=3)
+    gigahertz = figure("GHz", clock_gigahertz(tmp_path))
+    cycles = figure("cycles a pair", nanoseconds_a_pair(benchmark, items) * gigahertz)
+    # Eight instructions for each cell of 256 pairs, at four a cycle. Below it, the count is wrong.
+    assert cycles > 0.95 * figure("bound", length**2 * 8 / 256 / 4)
+
+
+@pytest.mark.parametrize("items", [ITEMS, 4 * ITEMS])
+def test_two_threads(race, items):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("there is one core")
-    meanings, messages = language(4 * ITEMS, 20)
+    meanings, messages = language(items, 20)
     times = race(
         lambda: sl.topsim(meanings, messages, threads=2),
         rounds=9,

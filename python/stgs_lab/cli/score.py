@@ -110,8 +110,9 @@ def score(
         records = [json_record(each) for each in scored]
         results = {"items": len(language.messages), "groups": records} if by else records[0]
         meanings = dict(zip(language.attributes, language.kinds, strict=True))
-        settings = {"definition": asdict(definition), "meanings": meanings}
-        print_json({**results, **settings, "confidence": confidence, "seed": plan.seed})
+        settings = {"definition": asdict(definition), "confidence": confidence, "seed": plan.seed}
+        read = {"meanings": meanings, "decisions": language.decisions, "dropped": language.dropped}
+        print_json({**results, **settings, **read})
     else:
         print_groups(scored, confidence) if by else print_one(scored[0], confidence)
         say(describe(definition, language.attributes))
