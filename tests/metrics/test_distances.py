@@ -83,6 +83,18 @@ def test_edit_distance_matches_the_textbook_table(words):
     )
 
 
+@pytest.mark.parametrize("length", [2, 3, 7, 8, 20, 21, 37, 70])
+@pytest.mark.parametrize("spread", [0, 1, 9])
+def test_best_paths_along_the_edge_of_the_band(instruction_set, length, spread):
+    # Windows on one run of distinct symbols align far from the diagonal, as random ones never do.
+    def windows(sizes):
+        return [list(range(start, start + size)) for size in sizes for start in range(length + 20)]
+
+    columns = windows({length, length + spread})
+    rows = windows({1, length // 2, length - 1, length, length + 1, 2 * length})
+    np.testing.assert_array_equal(sl.cdist(rows, columns * 3), edit_matrix(rows, columns * 3))
+
+
 def test_a_few_long_sequences_among_short_ones(instruction_set, rng):
     long = [rng.integers(4, size=length).tolist() for length in [*LENGTHS, 5000, 20_000]]
     assert_edit_distances(long)

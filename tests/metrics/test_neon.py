@@ -20,7 +20,7 @@ def test_neon_kernels_match_plain_loops(tmp_path):
         "CMAKE_SYSTEM_NAME": "Linux",
         "CMAKE_SYSTEM_PROCESSOR": "aarch64",
         "CMAKE_CXX_COMPILER": COMPILER,
-        "CMAKE_CXX_FLAGS": "-O2",
+        "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_EXE_LINKER_FLAGS": "-static",
         "STGS_WERROR": "ON",
     }

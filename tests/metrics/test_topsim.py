@@ -58,6 +58,19 @@ def test_inputs_of_several_strips(instruction_set, rng, method, meaning_distance
     assert list(found) == [exactly(reference.correlation(x, y, method))]
 
 
+@pytest.mark.parametrize("metric", SEQUENCE_DISTANCES)
+@pytest.mark.parametrize("lengths", [(1,), (4,), (7,), (20,), (255,), (256,), (0, 3, 30)])
+def test_strips_of_one_length(instruction_set, rng, metric, lengths):
+    # These are counted while still bit-sliced, also against rows of another length.
+    each = 140 if len(lengths) == 1 else 520
+    meanings = rng.integers(3, size=(each * len(lengths), 6))
+    messages = [2 * np.arange(n) + rng.integers(2, size=n) for n in lengths for _ in range(each)]
+    messages[::7] = [message[::-1] for message in messages[::7]]
+    x, y = pdist(meanings, "hamming"), sl.pdist(messages, metric=metric)
+    found = sl.topsim(meanings, messages, message_distance=metric, method="pearson")
+    assert found == exactly(reference.correlation(x, y, "pearson"))
+
+
 @methods
 def test_too_many_levels_for_a_histogram(rng, method):
     meanings, messages = random_sequences(rng, 30, 1, 50, 3), random_sequences(rng, 30, 1, 40, 3)

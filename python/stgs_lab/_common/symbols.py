@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stgs_lab._common.arrays import collection, is_missing, is_tensor, unwrap
+from stgs_lab._core import distance as native
 
 # A straight-through sample is (hard - soft) + soft, which half precision rounds by this much.
 _ONE_HOT_TOLERANCE = 2**-7
@@ -83,12 +84,8 @@ def number_values(values: NDArray[Any]) -> _Codes:
         distinct, slots = np.arange(int(values.max()) + 1), values  # No need to sort.
     else:
         distinct, slots = np.unique(values, return_inverse=True)
-    first = np.full(len(distinct), values.size)
-    np.minimum.at(first, slots, np.arange(values.size))
-    order = np.argsort(first)[: np.count_nonzero(first < values.size)]
-    codes = np.zeros(len(distinct), np.int32)
-    codes[order] = np.arange(len(order))
-    return codes[slots], tuple(distinct[order].tolist())
+    codes, order = native.number_values(slots.astype(np.int64, copy=False), len(distinct))
+    return codes, tuple(distinct[order].tolist())
 
 
 def _offsets(lengths: NDArray[np.int64]) -> NDArray[np.int64]:

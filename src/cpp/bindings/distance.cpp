@@ -117,6 +117,11 @@ void bind_distances(py::module_& module) {
       },
       py::arg().noconvert(), py::arg(), py::keep_alive<0, 1>());
   module.def("with_levels", &with_levels, py::arg().none(false), py::arg());
+  module.def("number_values", [](const Array<std::int64_t>& values, std::size_t bound) {
+    Array<std::int32_t> numbers(values.size());
+    const auto distinct = number_values(view(values), bound, numbers.mutable_data());
+    return py::make_tuple(numbers, to_array(distinct));
+  });
   module.def("identities", [](const Array<std::int32_t>& symbols,
                               const Array<std::int64_t>& offsets, std::int32_t alphabet_size) {
     return to_array(identities(as_sequences(symbols, offsets, alphabet_size)));

@@ -19,6 +19,10 @@ class Reader {
   // Both fill up to kMaxStrip entries. Only distances that have levels have codes.
   virtual void values(std::size_t row, std::size_t from, double* out) = 0;
   virtual void codes(std::size_t row, std::size_t from, std::uint32_t* out);
+  // The same codes, still bit-sliced. That takes a strip of short items of one length, whose codes
+  // have at most `sliced_values` values. It is 0 for any other strip.
+  virtual std::int32_t sliced_values() const { return 0; }
+  virtual void slice(std::size_t /*row*/, SlicedCodes& /*out*/) {}
   // One pair, whatever is loaded.
   virtual double between(std::size_t i, std::size_t j) = 0;
 };

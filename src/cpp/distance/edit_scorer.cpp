@@ -36,11 +36,21 @@ std::size_t EditScorer::cheapest_length(std::size_t count) const {
 void EditScorer::load(std::size_t first, std::size_t count) {
   first_ = first;
   length_ = cheapest_length(count);
+  shortest_ = length_;
   too_long_.clear();
   present_.reset(length_, false);
   column_.grow_to(2 * length_);
   for (std::size_t c = 0; c < count; ++c) {
-    if (sequences_[first + c].size() > length_) too_long_.push_back(c);
+    const std::size_t length = sequences_[first + c].size();
+    shortest_ = std::min(shortest_, length);
+    if (length > length_) {
+      too_long_.push_back(c);
+    } else if (length > 0) {
+      present_.flip(length - 1, c);
+    }
+  }
+  for (std::size_t i = length_; i-- > 1;) {
+    for (std::size_t w = 0; w < job_.kernels().words; ++w) present_[i - 1][w] |= present_[i][w];
   }
   index_symbols(count);
   assign_lines();
@@ -58,13 +68,12 @@ void EditScorer::index_symbols(std::size_t count) {
   slots_.resize(sequences_.alphabet_size);
   for (std::size_t slot = 1; slot < symbols_.size(); ++slot) slots_[symbols_[slot].code] = 0;
   symbols_.assign(1, Symbol{});
-  for_each_place([&](std::int32_t code, Place place) {
+  for_each_place([&](std::int32_t code, Place) {
     if (slots_[code] == 0) {
       slots_[code] = static_cast<std::uint32_t>(symbols_.size());
-      symbols_.push_back({code, 0, 0, 0});
+      symbols_.push_back({code, 0, 0});
     }
     ++symbols_[slots_[code]].places;
-    present_.flip(place.position, place.item);
   });
   std::size_t total = 0;
   for (Symbol& symbol : symbols_) symbol.first_place = total += symbol.places;
@@ -85,10 +94,11 @@ void EditScorer::assign_lines() {
   }
   std::size_t line = 1 + kBatch;
   differs_.reset((line + common.size()) * length_, true);
-  for (Symbol* symbol : common) {
-    flip_places(*symbol, line);
-    symbol->line = line++;
-    symbol->places = 0;  // None is left to write.
+  lines_.assign(symbols_.size(), nullptr);
+  lines_[0] = differs_[0];
+  for (const Symbol* symbol : common) {
+    lines_[symbol - symbols_.data()] = differs_[line * length_];
+    flip_places(*symbol, line++);
   }
 }
 
@@ -98,32 +108,41 @@ void EditScorer::flip_places(const Symbol& symbol, std::size_t line) {
   }
 }
 
-void EditScorer::advance(std::span<const std::int32_t> batch, bool first) {
+// No distance exceeds the longer length, and a path that strays k diagonals beyond those between
+// the table's corners spends 2k on getting there and back. That spares a quarter of a square table.
+Band EditScorer::band(std::size_t columns) const {
+  const auto reach = [](std::size_t a, std::size_t b) {
+    return a - std::min(a, b) + (std::max<std::size_t>(std::min(a, b), 1) - 1) / 2;
+  };
+  return {length_, reach(length_, columns), reach(columns, shortest_)};
+}
+
+void EditScorer::advance(std::span<const std::int32_t> batch, std::size_t done, const Band& band) {
   const std::uint32_t* lines[kBatch];
   const Symbol* rare[kBatch];
   std::size_t rare_count = 0;
   for (std::size_t k = 0; k < batch.size(); ++k) {
-    const Symbol& symbol = symbols_[slots_[batch[k]]];
-    if (symbol.places > 0) rare[rare_count++] = &symbol;
-    lines[k] = differs_[(symbol.places > 0 ? rare_count : symbol.line) * length_];
+    lines[k] = lines_[slots_[batch[k]]];
+    if (lines[k] != nullptr) [[likely]]
+      continue;
+    rare[rare_count++] = &symbols_[slots_[batch[k]]];
+    lines[k] = differs_[rare_count * length_];
   }
   for (std::size_t k = 0; k < rare_count; ++k) flip_places(*rare[k], 1 + k);
-  job_.kernels().advance_edits(column_[0], length_, lines, batch.size(), first);
+  job_.kernels().advance_edits(column_[0], band, lines, done, batch.size());
   for (std::size_t k = 0; k < rare_count; ++k) flip_places(*rare[k], 1 + k);
 }
 
-void EditScorer::score_strip(std::size_t row, std::size_t from, std::uint32_t* scores) {
+void EditScorer::score_strip(std::size_t row, Digits& scores) {
   const auto text = sequences_[row];
+  const Band cells = band(text.size());
   std::size_t done = 0;
   do {
     if (done % (16 * kBatch) == kBatch && length_ > 500) job_.check();
-    advance(text.subspan(done, std::min(kBatch, text.size() - done)), done == 0);
+    advance(text.subspan(done, std::min(kBatch, text.size() - done)), done, cells);
     done += kBatch;
   } while (done < text.size());
   job_.kernels().score_edits(column_[0], present_[0], length_, scores);
-  for (const std::size_t c : too_long_) {
-    if (c >= from) scores[c] = score_pair(row, first_ + c);
-  }
 }
 
 std::int32_t EditScorer::score_pair(std::size_t i, std::size_t j) {

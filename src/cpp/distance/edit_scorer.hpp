@@ -12,7 +12,10 @@ class EditScorer {
   EditScorer(const Sequences& sequences, Job& job);
 
   void load(std::size_t first, std::size_t count);
-  void score_strip(std::size_t row, std::size_t from, std::uint32_t* scores);
+  static std::int32_t least_score(std::int32_t a, std::int32_t b) { return std::min(a, b); }
+  // The strip's items that score_strip skips, as they are cheaper one pair at a time.
+  std::span<const std::size_t> left_out() const { return too_long_; }
+  void score_strip(std::size_t row, Digits& scores);
   std::int32_t score_pair(std::size_t i, std::size_t j);
 
  private:
@@ -26,23 +29,25 @@ class EditScorer {
   };
   struct Symbol {
     std::int32_t code;
-    std::size_t line, first_place, places;
+    std::size_t first_place, places;
   };
 
   std::size_t cheapest_length(std::size_t count) const;
   void index_symbols(std::size_t count);
   void assign_lines();
   void flip_places(const Symbol& symbol, std::size_t line);
-  void advance(std::span<const std::int32_t> batch, bool first);
+  Band band(std::size_t columns) const;
+  void advance(std::span<const std::int32_t> batch, std::size_t done, const Band& band);
 
   Sequences sequences_;
   Job& job_;
   Myers myers_;
   std::size_t first_ = 0;
-  std::size_t length_ = 0;             // of the longest item that the masks hold
-  std::vector<std::size_t> too_long_;  // the other items, which go one pair at a time
-  std::vector<std::uint32_t> slots_;   // for each code, its place in symbols_, or 0
+  std::size_t shortest_ = 0, length_ = 0;  // of the items that the masks hold
+  std::vector<std::size_t> too_long_;
+  std::vector<std::uint32_t> slots_;  // for each code, its place in symbols_, or 0
   std::vector<Symbol> symbols_;
+  std::vector<const std::uint32_t*> lines_;  // for each of symbols_, its line; null if it is rare
   std::vector<Place> places_;
   Masks differs_, present_, column_;
 };

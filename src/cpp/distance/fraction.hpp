@@ -25,4 +25,10 @@ static inline Fraction fraction(SequenceMetric metric, std::int32_t score, std::
   return {a + b - 2 * score, a + b - score};
 }
 
+static inline std::uint32_t code_of(FractionCoding coding, Fraction f) {
+  return static_cast<std::uint32_t>(f.denominator - coding.least_denominator) *
+             static_cast<std::uint32_t>(coding.stride) +
+         static_cast<std::uint32_t>(f.numerator);
+}
+
 }  // namespace stgs::distance

@@ -1,4 +1,4 @@
-// Which sequences are equal.
+// Numbers for equal things, rising from 0 in order of first appearance.
 #pragma once
 
 #include <string_view>
@@ -9,7 +9,21 @@
 
 namespace stgs::distance {
 
-// A number for each sequence, shared by equal ones, rising from 0 in order of first appearance.
+// Writes the number of each value, which must lie in [0, bound). Returns the value of each number.
+inline std::vector<std::int64_t> number_values(std::span<const std::int64_t> values,
+                                               std::size_t bound, std::int32_t* numbers) {
+  std::vector<std::int32_t> known(bound, -1);
+  std::vector<std::int64_t> distinct;
+  for (const std::int64_t value : values) {
+    if (known.at(value) < 0) {
+      known[value] = static_cast<std::int32_t>(distinct.size());
+      distinct.push_back(value);
+    }
+    *numbers++ = known[value];
+  }
+  return distinct;
+}
+
 inline std::vector<std::int64_t> identities(const Sequences& sequences) {
   std::unordered_map<std::string_view, std::int64_t> seen(sequences.count);
   std::vector<std::int64_t> numbers(sequences.count);

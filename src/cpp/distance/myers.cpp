@@ -13,8 +13,11 @@ std::int32_t Myers::distance(Symbols a, Symbols b) {
   matches_.resize(alphabet_size_);
   carries_.assign(b.size(), 1);
   auto total = static_cast<std::int32_t>(b.size());
-  for (std::size_t start = 0; start < a.size(); start += 64) {
-    if (b.size() > 2000) job_.check();
+  for (std::size_t start = 0, steps = 0; start < a.size(); start += 64) {
+    if ((steps += b.size()) > 100'000) {
+      job_.check();
+      steps = 0;
+    }
     total += advance_block(a.subspan(start, std::min<std::size_t>(64, a.size() - start)), b);
   }
   return total;

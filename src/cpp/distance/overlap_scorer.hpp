@@ -28,7 +28,10 @@ class OverlapScorer {
     }
   }
 
-  void score_strip(std::size_t row, std::size_t, std::uint32_t* scores) {
+  static std::int32_t least_score(std::int32_t, std::int32_t) { return 0; }
+  std::span<const std::size_t> left_out() const { return {}; }
+
+  void score_strip(std::size_t row, Digits& scores) {
     const auto elements = sets_[row];
     scratch_.grow_to(elements.size());
     kernels_.score_overlap(holders_[0], slots_.data(), elements.data(), elements.size(),

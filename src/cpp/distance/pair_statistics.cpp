@@ -16,6 +16,24 @@ int copy_bits_for(std::size_t cells) {
   return bits;
 }
 
+// Counting a cell by its mask takes a few cycles for a whole strip, so this wins while one side has
+// few values.
+bool worth_slicing(const Run& run) {
+  if (run.y == nullptr) return false;
+  const std::int32_t fewer = std::min(run.x->sliced_values(), run.y->sliced_values());
+  return fewer > 0 && fewer <= 24;
+}
+
+void count_sliced(const Run& run, std::int32_t y_levels, const Kernels& kernels,
+                  std::uint64_t* counts) {
+  SlicedCodes x, y;
+  run.x->slice(run.row, x);
+  run.y->slice(run.row, y);
+  x.first_code *= y_levels;
+  x.step *= y_levels;
+  kernels.count_sliced(x, y, run.from, run.count, counts);
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> count_codes(const Distances& x, const Distances* y,
@@ -32,13 +50,16 @@ std::vector<std::uint64_t> count_codes(const Distances& x, const Distances* y,
   Sweep::triangle(x.size(), job).run(x, y, job, [&](const Run& run) {
     Buffer<std::uint64_t>& counts = histograms[run.worker];
     if (counts.empty()) counts.resize(cells << copy_bits);
+    if (copies.empty() && worth_slicing(run)) {
+      return count_sliced(run, y_levels, job.kernels(), counts.data());
+    }
     alignas(64) std::uint32_t x_codes[kMaxStrip], y_buffer[kMaxStrip];
     run.x->codes(run.row, run.from, x_codes);
     if (run.y != nullptr) run.y->codes(run.row, run.from, y_buffer);
     const std::uint32_t* y_codes = run.y != nullptr ? y_buffer : kZeros;
     if (copies.empty()) {
       job.kernels().count_cells(x_codes + run.from, y_codes + run.from, run.count - run.from,
-                                y_levels, copy_bits, counts.data());
+                                y_levels, cells, copy_bits, counts.data());
       return;
     }
     const std::uint64_t row_copies = copies[run.row];
@@ -49,7 +70,7 @@ std::vector<std::uint64_t> count_codes(const Distances& x, const Distances* y,
 
   std::vector<std::uint64_t> total(cells);
   for (const Buffer<std::uint64_t>& counts : histograms) {
-    for (std::size_t k = 0; k < counts.size(); ++k) total[k >> copy_bits] += counts[k];
+    for (std::size_t k = 0; k < counts.size(); ++k) total[k % cells] += counts[k];
   }
   return total;
 }

@@ -27,14 +27,18 @@ class SequenceReader final : public Reader {
       : sequences_(sequences), coding_(coding), kernels_(job.kernels()), scorer_(sequences, job) {}
 
   void load(std::size_t first, std::size_t count) override {
+    first_ = first;
     count_ = count;
     for (std::size_t c = 0; c < count; ++c) lengths_[c] = length(first + c);
     scorer_.load(first, count);
+    const bool even =
+        scorer_.left_out().empty() && std::equal(lengths_ + 1, lengths_ + count, lengths_);
+    sliced_values_ = even && lengths_[0] < kMostSlicedValues ? lengths_[0] + 1 : 0;
   }
 
   void values(std::size_t row, std::size_t from, double* out) override {
     alignas(64) std::uint32_t scores[kMaxStrip];
-    scorer_.score_strip(row, from, scores);
+    score(row, from, scores);
     const SequenceMetric metric = coding_.metric;
     const std::int32_t row_length = length(row);
     for (std::size_t c = from; c < count_; ++c) {
@@ -43,8 +47,23 @@ class SequenceReader final : public Reader {
   }
 
   void codes(std::size_t row, std::size_t from, std::uint32_t* out) override {
-    scorer_.score_strip(row, from, out);
+    score(row, from, out);
     kernels_.encode_scores(coding_, length(row), lengths_, out);
+  }
+
+  std::int32_t sliced_values() const override { return sliced_values_; }
+
+  // With both lengths fixed, a code is linear in the score.
+  void slice(std::size_t row, SlicedCodes& out) override {
+    scorer_.score_strip(row, out.scores);
+    const std::int32_t a = length(row), b = lengths_[0];
+    const auto code = [&](std::int32_t score) {
+      return code_of(coding_, fraction(coding_.metric, score, a, b));
+    };
+    out.least = Scorer::least_score(a, b);
+    out.values = std::min(a, b) + 1;
+    out.first_code = static_cast<std::int32_t>(code(out.least));
+    out.step = static_cast<std::int32_t>(code(out.least + 1) - code(out.least));
   }
 
   double between(std::size_t i, std::size_t j) override {
@@ -53,6 +72,15 @@ class SequenceReader final : public Reader {
   }
 
  private:
+  void score(std::size_t row, std::size_t from, std::uint32_t* scores) {
+    Digits digits;
+    scorer_.score_strip(row, digits);
+    kernels_.spread(digits, scores);
+    for (const std::size_t c : scorer_.left_out()) {
+      if (c >= from) scores[c] = scorer_.score_pair(row, first_ + c);
+    }
+  }
+
   std::int32_t length(std::size_t i) const {
     return static_cast<std::int32_t>(sequences_[i].size());
   }
@@ -61,7 +89,8 @@ class SequenceReader final : public Reader {
   FractionCoding coding_;
   const Kernels& kernels_;
   Scorer scorer_;
-  std::size_t count_ = 0;
+  std::size_t first_ = 0, count_ = 0;
+  std::int32_t sliced_values_ = 0;
   alignas(64) std::int32_t lengths_[kMaxStrip] = {};
 };
 

@@ -88,7 +88,9 @@ void check_lengths(SequenceMetric metric, bool sets, Random& random) {
 
 void check_histogram(SequenceMetric metric, bool sets, Random& random) {
   Words words;
-  for (int item = 0; item < 530; ++item) words.add(random.below(6), sets, random);
+  // The last strip is of one length, so it is counted while still bit-sliced.
+  for (int item = 0; item < 30; ++item) words.add(random.below(7), sets, random);
+  for (std::size_t item = 0; item < Job(1).kernels().strip(); ++item) words.add(5, sets, random);
   const Sequences all = words.view();
   const auto distances = sequence_distances(all, metric);
   const std::vector<double>& levels = distances->levels();

@@ -11,10 +11,7 @@ static inline void encode_as(FractionCoding coding, std::int32_t row_length,
                              const std::int32_t* __restrict lengths,
                              std::uint32_t* __restrict scores) {
   for (std::size_t c = 0; c < kStrip; ++c) {
-    const Fraction f = fraction(kMetric, scores[c], row_length, lengths[c]);
-    scores[c] = static_cast<std::uint32_t>(f.denominator - coding.least_denominator) *
-                    static_cast<std::uint32_t>(coding.stride) +
-                static_cast<std::uint32_t>(f.numerator);
+    scores[c] = code_of(coding, fraction(kMetric, scores[c], row_length, lengths[c]));
   }
 }
 
@@ -38,14 +35,15 @@ static void encode_scores(FractionCoding coding, std::int32_t row_length,
 // Most pairs fall in a few cells. Neighbours use different copies of a cell, so that an increment
 // does not wait for the one before it.
 static void count_cells(const std::uint32_t* x, const std::uint32_t* y, std::size_t count,
-                        std::uint32_t y_levels, int copy_bits, std::uint64_t* counts) {
-  alignas(kBytes) std::uint32_t cells[kStrip];
+                        std::uint32_t y_levels, std::uint32_t cells, int copy_bits,
+                        std::uint64_t* counts) {
+  alignas(kBytes) std::uint32_t places[kStrip];
   const std::uint32_t last_copy = (1u << copy_bits) - 1;
   for (std::uint32_t c = 0; c < static_cast<std::uint32_t>(count); ++c) {
-    cells[c] = (x[c] * y_levels + y[c]) << copy_bits | (c & last_copy);
+    places[c] = x[c] * y_levels + y[c] + (c & last_copy) * cells;
   }
 #pragma GCC unroll 8
-  for (std::size_t c = 0; c < count; ++c) ++counts[cells[c]];
+  for (std::size_t c = 0; c < count; ++c) ++counts[places[c]];
 }
 
 }  // namespace stgs::distance::STGS_ISA

@@ -2,6 +2,7 @@
 
 #include "distance/simd/cells.hpp"
 #include "distance/simd/differences.hpp"
+#include "distance/simd/digits.hpp"
 #include "distance/simd/permuted.hpp"
 #include "distance/simd/sliced.hpp"
 
@@ -14,7 +15,9 @@ const Kernels kernels = {
     .advance_edits = advance_edits,
     .score_edits = score_edits,
     .score_overlap = score_overlap,
+    .spread = spread,
     .encode_scores = encode_scores,
+    .count_sliced = count_sliced,
     .count_cells = count_cells,
     .sum_differences = sum_differences,
     .permuted_product = permuted_product,
