@@ -83,7 +83,8 @@ def corpus_column(
 
 def _names_each_row(table: Table, name: str) -> bool:
     is_called_so = bare(name) in ("id", "index", "key", "name") or "id" in words_in(name)
-    return is_called_so and len(table.whole(name).values) == len(table.positions)
+    head = list(islice(table.columns[name], _SAMPLE_VALUES)) if is_called_so else []
+    return is_called_so and len(set(head)) == len(head)
 
 
 def _holds_sequences(table: Table, name: str) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -72,16 +71,28 @@ def _depth(text: str) -> int:
 def _parse(name: str, text: str) -> list[Any]:
     """Every value in the text. Numbers stay text, spelt as they are in the file."""
 
+    labels: dict[Any, Any] = {}
+
+    def share_labels(items: list[Any]) -> list[Any]:
+        """One string per label and not per token, which saves most of the memory."""
+        try:
+            return list(map(labels.setdefault, items, items))
+        except TypeError:  # It holds lists or objects.
+            return items
+
     def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         result = dict(pairs)
         if len(result) < len(pairs):
             ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
             raise ValueError(f"{name} has the key {quoted(key)} twice in one object.")
+        for key, value in pairs:
+            if type(value) is list:
+                result[key] = share_labels(value)
         return result
 
     decoder = json.JSONDecoder(
         object_pairs_hook=unique_keys,
-        parse_int=sys.intern,
+        parse_int=str,
         parse_float=str,
         parse_constant=str,
         strict=False,
@@ -90,7 +101,7 @@ def _parse(name: str, text: str) -> list[Any]:
     try:
         while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
             value, position = decoder.raw_decode(text, position)
-            values.append(value)
+            values.append(share_labels(value) if type(value) is list else value)
     except json.JSONDecodeError as error:
         raise ValueError(
             f"{name}, line {error.lineno}, column {error.colno}: this is not valid JSON "
@@ -127,7 +138,8 @@ class _Field:
 
     def _symbols(self, items: list[Any], number: int) -> tuple[str, ...]:
         try:
-            return tuple(map(sys.intern, items))  # Later passes then touch few strings.
+            "".join(items)  # The quickest check that all are text.
+            return tuple(items)
         except TypeError:
             return tuple(self._text(item, number) for item in items)
 
