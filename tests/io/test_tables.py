@@ -139,6 +139,11 @@ def test_a_label_called_total_is_kept(save):
     assert read_corpus(path, sentence_by="song").sentences == (("a", "Total"),)
 
 
+def test_a_label_is_not_mistaken_for_the_column_that_was_asked_for(save):
+    with pytest.raises(ValueError, match="no column 'call'"):
+        read_corpus(save("a.csv", "song,unit\n1,call\n1,b\n2,call\n"), column="call")
+
+
 def test_a_lone_quote_is_a_word_in_a_tab_separated_table(save):
     text = 's\tword\ttag\n1\t"\tP\n1\tno\tX\n1\t"\tP\n2\t"\tP\n'
     corpus = read_corpus(save("words.tsv", text), column="word", sentence_by="s")

@@ -46,15 +46,17 @@ def find_header(name: str, rows: Sequence[Row], request: Request) -> Header | No
     rows = [row[:_SAMPLE_COLUMNS] for row in rows]
     width = usual_width(rows)
     full = [index for index in top if _is_full(rows[index], rows[index + 1 :], width)]
-    best = max(top, key=lambda index: (wanted_in(rows[index], request), index in full))
-    if wanted_in(rows[best], request) and (best in full or not _header_below(rows, full, best)):
-        return Header(best, "it has the columns that were asked for")
-
     uses = _rows_with(rows)
     after_gap = next((index for index in top[1:] if index - 1 not in top), None)
     first = next((index for index in full if not rows[index][0].startswith("#")), top[0])
     # Above a header there may be titles, one row of group names, or details and then a gap.
     reach = [index for index in top if index <= first + 1 or index == after_gap]
+    # Further down, a row with the wanted name is more likely data with that label.
+    possible = [i for i in top if i <= first or i == after_gap or _could_be_names(rows[i], uses)]
+    best = max(possible, key=lambda index: (wanted_in(rows[index], request), index in full))
+    if wanted_in(rows[best], request) and (best in full or not _header_below(rows, full, best)):
+        return Header(best, "it has the columns that were asked for")
+
     known = {index: _known_names(rows[index], rows, uses) for index in reach}
     best = max(known, key=lambda i: (known[i] > 0 and i in full, known[i], i == after_gap))
     if known[best] and (best in full or not _header_below(rows, full, best)):
