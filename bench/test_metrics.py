@@ -75,7 +75,7 @@ def test_topsim_against_a_python_callable(race):
         return sl.topsim(meanings, messages, message_distance="levenshtein_mean", threads=1)
 
     assert ours() == pytest.approx(peer(), abs=1e-10)
-    assert race(ours, rounds=3, egg_recipe=peer)["egg_recipe"] >= 1000
+    assert race(ours, egg_recipe=peer)["egg_recipe"] >= 1000
 
 
 def test_topsim_of_cosine(race, figure, benchmark):
@@ -151,8 +151,11 @@ def test_cycles_against_the_instruction_bound(benchmark, figure, tmp_path, lengt
     benchmark.pedantic(lambda: sl.topsim(meanings, messages, threads=1), rounds=3)
     gigahertz = figure("GHz", clock_gigahertz(tmp_path))
     cycles = figure("cycles a pair", nanoseconds_a_pair(benchmark, items) * gigahertz)
-    # Eight instructions for each cell of 256 pairs, at four a cycle. Below it, the count is wrong.
-    assert cycles > 0.95 * figure("bound", length**2 * 8 / 256 / 4)
+    # The kernel takes four columns at a time, over the rows within `reach` of their diagonal.
+    reach = (length - 1) // 2
+    cells = sum(4 * (min(length, j + 4 + reach) - max(0, j - reach)) for j in range(0, length, 4))
+    # Eight instructions for each cell of 256 pairs, at four a cycle.
+    assert cycles < 2 * figure("bound", cells * 8 / 256 / 4) + 4
 
 
 @pytest.mark.parametrize("items", [ITEMS, 4 * ITEMS])

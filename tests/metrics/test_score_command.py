@@ -229,5 +229,8 @@ def test_mistakes_get_one_sentence(cli, table, flags, words):
 
 def test_an_export_never_replaces_the_input(cli, table):
     before = table[0].read_bytes()
-    assert "would overwrite an input" in cli("score", *table, "--csv", table[0]).error
+    for source in (table[0], table[0].parent):
+        assert (
+            "would overwrite the input" in cli("score", source, *COLUMNS, "--csv", table[0]).error
+        )
     assert table[0].read_bytes() == before

@@ -1,6 +1,5 @@
 """`stgs-lab score`."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +8,7 @@ import typer
 
 from stgs_lab._common.arguments import one_of, resolve_seed, resolve_threads
 from stgs_lab.cli._options import Json, Seed, Threads
-from stgs_lab.cli._output import note, print_json, progress_bars, say
+from stgs_lab.cli._output import check_destination, note, print_json, progress_bars, say
 from stgs_lab.cli._reading import LanguageFlags, with_reading_flags
 from stgs_lab.cli._score_definition import choose_meaning_distance, describe, with_shared_codes
 from stgs_lab.cli._score_output import json_record, print_groups, print_one, record
@@ -89,7 +88,9 @@ def score(
         raise ValueError("--chain needs --generation, the column that orders each chain.")
     if plot is not None and plot.suffix.lower() not in _PLOT_TYPES:
         raise ValueError(f"--plot must end in {', '.join(_PLOT_TYPES)}, unlike {plot}.")
-    _check_outputs({"--plot": plot, "--csv": csv}, reading.paths)
+    check_destination("--plot", plot, reading.paths)
+    tables_in_folders = [str(table) for path in reading.paths for table in Path(path).glob("*.csv")]
+    check_destination("--csv", csv, [*reading.paths, *tables_in_folders])
     plan = Plan(resolve_seed(seed), resolve_threads(threads), confidence, pairs, permutations)
 
     last = [column for column in (chain, generation) if column is not None]
@@ -130,19 +131,3 @@ def score(
         )
         save_figure(figure, plot)
         note(f"Wrote {plot}")
-
-
-def _check_outputs(outputs: dict[str, Path | None], inputs: Sequence[str]) -> None:
-    """Before the work, so that neither it nor an input is lost."""
-    for flag, path in outputs.items():
-        if path is None:
-            continue
-        if path.is_dir() or not path.parent.is_dir():
-            raise ValueError(f"{flag} must be a file in a folder that exists, unlike {path}.")
-        sources = [Path(each) for each in inputs if Path(each).exists()]
-        if path.exists() and any(
-            path.samefile(source)
-            or (flag == "--csv" and source.resolve() in path.resolve().parents)
-            for source in sources
-        ):
-            raise ValueError(f"{flag} {path} would overwrite an input.")

@@ -1,5 +1,6 @@
 """Meanings as a table with a column for each attribute, read as categories or as numbers."""
 
+import math
 import numbers
 from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass
@@ -53,7 +54,7 @@ def read_attributes(meanings: Any, name: str) -> Attributes:
     columns = tuple(meanings.columns) if is_frame(meanings) else None
     items = collection(meanings, name)
     if type(items) is np.ndarray and items.dtype.kind in "biuf":
-        cells = items.reshape(len(items), int(np.prod(items.shape[1:])))
+        cells = items.reshape(len(items), math.prod(items.shape[1:]))
     else:
         if len(items) > 0 and isinstance(items[0], Mapping):
             columns = tuple(items[0])

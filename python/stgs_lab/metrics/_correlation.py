@@ -1,14 +1,13 @@
 """The correlation of two sides' distances, by the cheapest route that is exact."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stgs_lab._core import distance as native
 from stgs_lab.metrics._resources import Effort, pair_count, require_memory
-from stgs_lab.metrics._sides import Floats, SequenceSide, Side, VectorSide
+from stgs_lab.metrics._sides import SequenceSide, Side, VectorSide
 from stgs_lab.metrics._warnings import undefined
 
 _NO_COPIES = np.zeros(0, np.uint32)
@@ -49,7 +48,7 @@ def correlate(meanings: Side, messages: Side, method: str, effort: Effort) -> Mo
             meanings, messages = meanings.take(order), messages.take(order)
     x, y = meanings.distances(effort), messages.distances(effort)
     if _fits_a_histogram(x, y):
-        return _from_histogram(x, y, _NO_COPIES, method, effort)
+        return Moments(*native.counted_moments(x, y, _NO_COPIES, method == "spearman", effort))
     return Moments(*native.moments(*scores(x, y, method, effort), effort))
 
 
@@ -59,27 +58,18 @@ def scores(
     """What Pearson's formula is applied to: the distances themselves, or their ranks."""
     if method == "pearson":
         return x, y
-    stored = sum(len(side.levels) == 0 for side in (x, y))
+    stored = sum(side.level_count == 0 for side in (x, y))
     if stored:
         require_memory(pair_count(x.size), 8 * stored + 8)
     return _ranked(x, effort), _ranked(y, effort)
 
 
 def _ranked(distances: native.Distances, effort: Effort) -> native.Distances:
-    if len(distances.levels) > 0:
-        counts = native.count_codes(distances, None, _NO_COPIES, effort)
-        return native.with_levels(distances, _ranks(distances.levels, counts))
+    if distances.level_count > 0:
+        return native.with_ranked_levels(distances, effort)
     values = distances.values(None, effort)
     native.rank_in_place(values, effort)
     return native.of_condensed(values, distances.size)
-
-
-def _ranks(values: Floats, counts: NDArray[Any]) -> Floats:
-    """Average ranks of values that occur `counts` times, on the scale of `rank_in_place`."""
-    _, level = np.unique(values, return_inverse=True)
-    totals = np.bincount(level, weights=counts)
-    ranks: Floats = (np.cumsum(totals) - totals / 2) / totals.sum() - 0.5
-    return ranks[level]
 
 
 def _is_computed(side: Side) -> bool:
@@ -87,7 +77,7 @@ def _is_computed(side: Side) -> bool:
 
 
 def _fits_a_histogram(x: native.Distances, y: native.Distances) -> bool:
-    return 0 < len(x.levels) * len(y.levels) <= min(native.MOST_CELLS, 2**16 + pair_count(x.size))
+    return 0 < x.level_count * y.level_count <= min(native.MOST_CELLS, 2**16 + pair_count(x.size))
 
 
 def _correlate_distinct(
@@ -104,25 +94,5 @@ def _correlate_distinct(
     x, y = meanings.take(first).distances(effort), messages.take(first).distances(effort)
     if not _fits_a_histogram(x, y):
         return None
-    return _from_histogram(x, y, copies.astype(np.uint32), method, effort)
-
-
-def _from_histogram(
-    x: native.Distances,
-    y: native.Distances,
-    copies: NDArray[np.uint32],
-    method: str,
-    effort: Effort,
-) -> Moments:
-    cells = native.count_codes(x, y, copies, effort).reshape(len(x.levels), len(y.levels))
-    rows, columns = np.nonzero(cells)
-    among_copies = np.sum(copies * (copies - 1.0)) / 2  # These pairs are 0 apart on both sides.
-    counts = np.append(cells[rows, columns].astype(np.float64), among_copies)
-    xs, ys = np.append(x.levels[rows], 0.0), np.append(y.levels[columns], 0.0)
-    if method == "spearman":
-        xs, ys = _ranks(xs, counts), _ranks(ys, counts)
-    pairs = float(counts.sum())
-    mean_x, mean_y = float(np.sum(counts * xs)) / pairs, float(np.sum(counts * ys)) / pairs
-    dx, dy = xs - mean_x, ys - mean_y
-    xx, yy, xy = (float(np.sum(counts * product)) for product in (dx * dx, dy * dy, dx * dy))
-    return Moments(pairs, mean_x, mean_y, xx, yy, xy)
+    weights = copies.astype(np.uint32)
+    return Moments(*native.counted_moments(x, y, weights, method == "spearman", effort))

@@ -83,8 +83,8 @@ void bind_distances(py::module_& module) {
 
   py::class_<Distances, std::shared_ptr<Distances>>(module, "Distances")
       .def_property_readonly("size", [](const Distances& self) { return self.size(); })
-      .def_property_readonly("levels",
-                             [](const Distances& self) { return to_array(self.levels()); })
+      .def_property_readonly("level_count",
+                             [](const Distances& self) { return self.levels().size(); })
       .def("values", &matrix<double>)
       .def("codes", &matrix<std::uint32_t>)
       .def("between",
@@ -116,7 +116,6 @@ void bind_distances(py::module_& module) {
         return stored_distances(view(values), size);
       },
       py::arg().noconvert(), py::arg(), py::keep_alive<0, 1>());
-  module.def("with_levels", &with_levels, py::arg().none(false), py::arg());
   module.def("number_values", [](const Array<std::int64_t>& values, std::size_t bound) {
     Array<std::int32_t> numbers(values.size());
     const auto distinct = number_values(view(values), bound, numbers.mutable_data());
@@ -131,11 +130,18 @@ void bind_distances(py::module_& module) {
 void bind_statistics(py::module_& module) {
   module.attr("MOST_CELLS") = kMostCells;
   module.attr("TIE_TOLERANCE") = kTieTolerance;
-  module.def("count_codes", [](const Distances& x, const Distances* y,
-                               const Array<std::uint32_t>& copies, const Effort& effort) {
-    return to_array(
-        without_gil(effort, [&](Job& job) { return count_codes(x, y, view(copies), job); }));
-  });
+  module.def(
+      "counted_moments", [](const Distances& x, const Distances& y,
+                            const Array<std::uint32_t>& copies, bool ranked, const Effort& effort) {
+        return to_tuple(without_gil(
+            effort, [&](Job& job) { return counted_moments(x, y, view(copies), ranked, job); }));
+      });
+  module.def(
+      "with_ranked_levels",
+      [](std::shared_ptr<Distances> distances, const Effort& effort) {
+        return without_gil(effort, [&](Job& job) { return with_ranked_levels(distances, job); });
+      },
+      py::arg().none(false), py::arg());
   module.def("moments", [](const Distances& x, const Distances& y, const Effort& effort) {
     return to_tuple(without_gil(effort, [&](Job& job) { return moments(x, y, job); }));
   });

@@ -1,5 +1,6 @@
 #include "distance/pair_statistics.hpp"
 
+#include <map>
 #include <stdexcept>
 
 #include "distance/sweep.hpp"
@@ -33,6 +34,30 @@ void count_sliced(const Run& run, std::int32_t y_levels, const Kernels& kernels,
   x.step *= y_levels;
   kernels.count_sliced(x, y, run.from, run.count, counts);
 }
+
+// The average rank of each value that occurs, from the number of pairs that have it.
+class LevelRanks {
+ public:
+  void add(double value, double pairs) {
+    table_[value] += pairs;
+    total_ += pairs;
+  }
+
+  void finish() {
+    double below = 0;
+    for (auto& [value, entry] : table_) {
+      const double pairs = entry;
+      entry = (below + pairs / 2) / total_ - 0.5;
+      below += pairs;
+    }
+  }
+
+  double rank(double value) const { return table_.at(value); }
+
+ private:
+  std::map<double, double> table_;  // pairs, and after finish() ranks
+  double total_ = 0;
+};
 
 }  // namespace
 
@@ -119,6 +144,45 @@ Moments moments(const Distances& x, const Distances& y, Job& job) {
   Moments total;
   for (const Moments& part : parts) total.merge(part);
   return total;
+}
+
+Moments counted_moments(const Distances& x, const Distances& y,
+                        std::span<const std::uint32_t> copies, bool ranked, Job& job) {
+  const std::vector<std::uint64_t> counts = count_codes(x, &y, copies, job);
+  std::vector<Moments> cells;
+  for (std::size_t k = 0, width = y.levels().size(); k < counts.size(); ++k) {
+    if (counts[k] == 0) continue;
+    cells.push_back({static_cast<double>(counts[k]), x.levels()[k / width], y.levels()[k % width]});
+  }
+  Moments among_copies;  // These pairs are 0 apart on both sides.
+  for (const std::uint32_t n : copies) among_copies.count += static_cast<double>(pair_count(n));
+  if (among_copies.count > 0) cells.push_back(among_copies);
+
+  if (ranked) {
+    for (const auto side : {&Moments::mean_x, &Moments::mean_y}) {
+      LevelRanks ranks;
+      for (const Moments& cell : cells) ranks.add(cell.*side, cell.count);
+      ranks.finish();
+      for (Moments& cell : cells) cell.*side = ranks.rank(cell.*side);
+    }
+  }
+  Moments total;
+  for (const Moments& cell : cells) total.merge(cell);
+  return total;
+}
+
+std::shared_ptr<Distances> with_ranked_levels(std::shared_ptr<Distances> distances, Job& job) {
+  const std::vector<std::uint64_t> counts = count_codes(*distances, nullptr, {}, job);
+  std::vector<double> levels = distances->levels();
+  LevelRanks ranks;
+  for (std::size_t k = 0; k < levels.size(); ++k) {
+    if (counts[k] > 0) ranks.add(levels[k], static_cast<double>(counts[k]));
+  }
+  ranks.finish();
+  for (std::size_t k = 0; k < levels.size(); ++k) {
+    levels[k] = counts[k] > 0 ? ranks.rank(levels[k]) : 0;
+  }
+  return with_levels(std::move(distances), std::move(levels));
 }
 
 }  // namespace stgs::distance

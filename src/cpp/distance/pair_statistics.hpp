@@ -22,4 +22,11 @@ struct Moments {
 
 Moments moments(const Distances& x, const Distances& y, Job& job);
 
+// The moments of x and y, or of their ranks, from the histogram of count_codes.
+Moments counted_moments(const Distances& x, const Distances& y,
+                        std::span<const std::uint32_t> copies, bool ranked, Job& job);
+
+// Distances that have levels, with each replaced by its rank among all pairs, as in rank_in_place.
+std::shared_ptr<Distances> with_ranked_levels(std::shared_ptr<Distances> distances, Job& job);
+
 }  // namespace stgs::distance

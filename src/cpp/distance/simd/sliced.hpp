@@ -29,7 +29,7 @@ template <int kColumns, bool kFirst = false>
     Bits v_minus = kFirst ? Bits{} : column[2 * i + 1];
 #pragma GCC unroll 4
     for (int k = 0; k < kColumns; ++k) {
-      const Bits diagonal_rises = without(mismatch[k][i], v_minus | h_minus[k]);
+      const Bits diagonal_rises = without(without(mismatch[k][i], h_minus[k]), v_minus);
       const Bits next_v_plus = h_minus[k] | without(diagonal_rises, h_plus[k]);
       const Bits next_v_minus = without(h_plus[k], diagonal_rises);
       h_plus[k] = v_minus | without(diagonal_rises, v_plus);
