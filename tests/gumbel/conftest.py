@@ -13,7 +13,9 @@ from stgs_lab import _core
 from stgs_lab.gumbel import _fused, _gpu
 
 ROOT = Path(__file__).resolve().parents[2]
-GPU = [pytest.param("cuda", marks=pytest.mark.gpu)] if torch.cuda.is_available() else []
+# torch has advice to give on a GPU, such as to turn on TF32.
+ON_GPU = [pytest.mark.gpu, pytest.mark.filterwarnings("ignore:::torch")]
+GPU = [pytest.param("cuda", marks=ON_GPU)] if torch.cuda.is_available() else []
 
 
 @pytest.fixture(autouse=True)

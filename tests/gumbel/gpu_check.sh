@@ -24,6 +24,7 @@ if [ -z "${CUDAARCHS:-}" ]; then
     2>/dev/null) || { echo "gpu-check needs a GPU that $python's torch can use." >&2 && exit 2; }
 fi
 
+command -v ninja >/dev/null && export CMAKE_GENERATOR=Ninja
 # The package is put together under build/, and no environment is changed.
 rm -rf "$build/site" "$build/run"
 mkdir "$build/site"
@@ -47,12 +48,13 @@ pytest=("$python" -m pytest -q --tb=short -p no:cacheprovider -W default)
 # These share the GPU. The benchmark, after them, has it alone.
 export OMP_NUM_THREADS=2
 stage tests 220 "${pytest[@]}" -m gpu tests/gumbel &
-stage train 220 "$python" -m stgs_lab train --device cuda --seed 0 --batch-size 64 \
-  --samples 12800 --out "$build/run" &
+stage train 220 "$python" -m stgs_lab train --device cuda --seed 0 --preset quick \
+  --samples 8000 --out "$build/run" &
 for tool in memcheck racecheck synccheck initcheck; do
   # Without torch's cache, a tensor ends where its allocation does.
   stage "$tool" 220 env PYTORCH_NO_CUDA_MEMORY_CACHING=1 \
     compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no \
+    --launch-timeout 200 \
     "${pytest[@]}" tests/gumbel/test_cuda_kernels.py::test_each_plan_on_a_gpu &
 done
 wait

@@ -13,8 +13,8 @@ from torch.utils.checkpoint import checkpoint
 from stgs_lab.gumbel import gumbel_softmax
 from tests.gumbel import reference
 
-# torch scripts its own rules for forward-mode derivatives, and warns itself about that.
-pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit.*deprecated")
+# gradcheck and forward mode use parts of torch that it has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:.*torch.(jit.*deprecated|_vmap_internals)")
 
 
 @pytest.fixture

@@ -63,6 +63,11 @@ def test_a_learned_temperature_falls_towards_its_floor(device):
     assert 0.2 <= layer.tau < 0.22
 
 
+def test_a_learned_temperature_keeps_double_precision():
+    layer = GumbelSoftmax(learn=True).double()
+    assert layer.tau == pytest.approx(0.1 + math.exp(layer.log_excess.item()), rel=1e-15)
+
+
 def test_a_fixed_temperature_has_no_state():
     layer = GumbelSoftmax(0.05)
     layer.step()

@@ -1,10 +1,12 @@
 """The generator, and the distribution of the samples."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
 from scipy import stats
+from torch.fx.experimental.proxy_tensor import make_fx
 
 from stgs_lab import _core
 from stgs_lab.gumbel import _fused, _plain, gumbel_softmax
@@ -109,6 +111,26 @@ def test_a_seed_repeats_the_calls(device):
         runs.append(torch.stack([gumbel_softmax(logits), gumbel_softmax(logits)]))
     assert torch.equal(*runs)
     assert not torch.equal(*runs[0])
+
+
+def test_python_threads_never_share_noise(device):
+    logits = torch.zeros(8, device=device)
+
+    def draw(index):
+        with torch.inference_mode(index < 50):
+            return tuple(gumbel_softmax(logits).tolist())
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len(set(pool.map(draw, range(400)))) == 400
+
+
+def test_a_dispatch_mode_does_not_change_a_cpu_sample():
+    logits = torch.zeros(3, 20)
+    watched = make_fx(lambda x: gumbel_softmax(x))(logits)
+    torch.manual_seed(7)
+    sample = gumbel_softmax(logits)
+    torch.manual_seed(7)
+    assert torch.equal(watched(logits), sample)
 
 
 @pytest.mark.parametrize("shape", [(70_001, 9), (7, 100_003)])

@@ -7,6 +7,7 @@ from stgs_lab.gumbel import GumbelSoftmax, _fused, _gpu, gumbel_softmax
 
 pytestmark = [
     pytest.mark.gpu,
+    pytest.mark.filterwarnings("ignore:::torch"),
     pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU"),
 ]
 

@@ -1,6 +1,7 @@
 """The public function: checks its arguments and lays them out as rows."""
 
 import math
+import operator
 
 import torch
 from torch import Tensor
@@ -95,7 +96,8 @@ def checked_dim(dim: int, logits: Tensor) -> int:
     if type(dim) is int and dim == -1:
         return dim
     ndim = max(logits.ndim, 1)
-    return whole_number("dim", dim, least=-ndim, most=ndim - 1) % ndim - ndim
+    # operator.index makes torch.compile treat it as a constant.
+    return operator.index(whole_number("dim", dim, least=-ndim, most=ndim - 1)) % ndim - ndim
 
 
 def _tau_for_rows(tau: Tensor, logits: Tensor, dim: int) -> Tensor:

@@ -13,13 +13,13 @@ from torch import Tensor
 from stgs_lab import _core
 from stgs_lab.gumbel import _gpu, _native, _plain
 from stgs_lab.gumbel._native import Source
-from stgs_lab.gumbel._philox import philox_noise
+from stgs_lab.gumbel._philox import cpu_key, philox_noise
 
 
 def draw(logits: Tensor) -> Source:
     """Fresh noise from torch's generator, to be given to both passes."""
     if logits.is_cpu:
-        return int(_gpu.random_key(logits.device))
+        return cpu_key()
     if logits.is_cuda and _gpu.kernels(device := logits.get_device()):
         return _gpu.next_key(device)
     return _plain.draw_noise(logits)

@@ -8,6 +8,7 @@ from types import ModuleType
 import torch
 from torch import Tensor
 
+from stgs_lab.gumbel._philox import random_key
 from stgs_lab.gumbel._self_check import check_against_torch
 
 _lock = threading.RLock()
@@ -75,7 +76,3 @@ def next_key(device: int) -> int | Tensor:
         generator.set_offset(offset + 4)
     # The large odd factor sets nearby seeds far apart.
     return (generator.initial_seed() * 0x9E3779B97F4A7C15 + offset) % 2**63
-
-
-def random_key(device: torch.device) -> Tensor:
-    return torch.randint(2**62, (), device=device)

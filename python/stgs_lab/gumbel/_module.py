@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from stgs_lab._common.arguments import positive_number, whole_number
 from stgs_lab.gumbel._functional import checked_dim, checked_logits, gumbel_softmax
-from stgs_lab.gumbel._plain import one_hot_of_largest
+from stgs_lab.gumbel._plain import one_hot_of_largest, wide_dtype
 
 
 class GumbelSoftmax(nn.Module):
@@ -105,7 +105,7 @@ class GumbelSoftmax(nn.Module):
 
     def _temperature(self) -> float | Tensor:
         if self._learn:
-            return self._min_tau + self.log_excess.float().exp()
+            return self._min_tau + self.log_excess.to(wide_dtype(self.log_excess)).exp()
         if self._decay is not None:
             # In float32, a decay such as 1 - 1e-8 would round to 1; its logarithm does not.
             decayed = (self.steps.float() * math.log(self._decay)).exp()

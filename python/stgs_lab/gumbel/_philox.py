@@ -1,4 +1,6 @@
-"""The kernels' noise in torch operations, for when a key has to be used without a kernel."""
+"""Keys, and the kernels' noise in torch operations for when a key is used without a kernel."""
+
+import threading
 
 import torch
 from torch import Tensor
@@ -6,6 +8,25 @@ from torch import Tensor
 from stgs_lab.gumbel._plain import wide_dtype
 
 _WORD = 0xFFFFFFFF
+_KEYS = 2**62
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        with torch.inference_mode(False):
+            self.key = torch.zeros((), dtype=torch.int64, device="cpu")
+
+
+_per_thread = _PerThread()
+
+
+def random_key(device: torch.device) -> Tensor:
+    return torch.randint(_KEYS, (), device=device)
+
+
+def cpu_key() -> int:
+    """What `random_key` would give on the CPU, in half the time."""
+    return int(_per_thread.key.random_()) % _KEYS
 
 
 def philox_noise(key: int | Tensor, logits: Tensor) -> Tensor:

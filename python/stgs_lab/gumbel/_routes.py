@@ -10,6 +10,7 @@ from torch.autograd import forward_ad
 from stgs_lab.gumbel import _fused, _gpu, _operator, _plain
 from stgs_lab.gumbel._fused import dense
 from stgs_lab.gumbel._native import Source
+from stgs_lab.gumbel._philox import random_key
 
 _ORDINARY = (Tensor, torch.nn.Parameter, float, type(None))
 
@@ -31,7 +32,7 @@ def sample_rows(logits: Tensor, tau: float | Tensor, noise: Tensor | None, hard:
     if compiling or torch._C._len_torch_dispatch_stack():
         if not isinstance(tau, Tensor):
             tau = _as_tensor(tau, logits)
-        noise = _gpu.random_key(logits.device) if noise is None else noise
+        noise = random_key(logits.device) if noise is None else noise
         sample: Tensor = _operator.sample(logits, tau, noise, hard)
         return sample
 
@@ -88,7 +89,9 @@ class _Sample(torch.autograd.Function):
         return grad_logits, grad_tau.sum_to_size(tau.shape) if tau_learns else None, None, None
 
 
-_apply: Callable[..., Tensor] = _Sample.apply
+# Function.apply's Python part only serves functorch, which never gets here, and costs a tenth of
+# a small call.
+_apply: Callable[..., Tensor] = super(torch.autograd.Function, _Sample).apply
 
 
 def _needs_plain_backward(grad: Tensor) -> bool:
