@@ -38,15 +38,14 @@ def repeated(step, calls, graphed):
         for _ in range(3):
             step()
     torch.cuda.synchronize()
-    launch = steps
     if graphed:
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             steps()
-        launch = graph.replay
 
     def run():
-        launch()
+        # Naming `steps` here also keeps alive the tensors that the graph reads.
+        (graph.replay if graphed else steps)()
         torch.cuda.synchronize()
 
     run()

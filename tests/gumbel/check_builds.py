@@ -6,13 +6,12 @@ import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 
 
 def check_without_nvcc(folder):
     # -S skips the editable install, which would be imported in the folder's place.
     program = "from stgs_lab import _core, cli; print(_core.__file__); cli.main()"
-    path = os.pathsep.join([folder, sysconfig.get_path("purelib"), sysconfig.get_path("platlib")])
+    path = os.pathsep.join([folder, *sys.path])
     report = subprocess.check_output(
         [sys.executable, "-S", "-c", program, "info"],
         env={**os.environ, "PYTHONPATH": path},
