@@ -86,9 +86,8 @@ class Influence {
 };
 
 template <class Visit>
-void for_each_pair(const Sweep& sweep, const Distances& x, const Distances& y, Job& job,
-                   Visit visit) {
-  sweep.run(x, &y, job, [&](const Run& run) {
+void for_each_pair(const Sweep& sweep, Visit visit) {
+  sweep.run([&](const Run& run) {
     alignas(64) double xs[kMaxStrip], ys[kMaxStrip];
     run.x->values(run.row, run.from, xs);
     run.y->values(run.row, run.from, ys);
@@ -105,13 +104,13 @@ Contributions contributions(const Distances& x, const Distances& y, bool ranked,
   Contributions result{moments(x, y, job), std::vector<ItemSums>(size)};
   std::vector<Profile> profiles(ranked ? job.threads() : 0);
   if (ranked) {
-    for_each_pair(Sweep::triangle(size, job), x, y, job,
+    for_each_pair(Sweep::triangle(x, &y, job),
                   [&](int worker, std::size_t, double u, double v) { profiles[worker].add(u, v); });
   }
   // Each pair is visited from both ends, so that one task owns an item's sums.
   const Influence influence(result.moments, profiles);
   for_each_pair(
-      Sweep::rectangle(size, 0, size, true, job), x, y, job,
+      Sweep::rectangle(x, &y, size, 0, true, job),
       [&](int, std::size_t item, double u, double v) { influence.add(u, v, result.items[item]); });
   return result;
 }

@@ -72,7 +72,7 @@ std::vector<std::uint64_t> count_codes(const Distances& x, const Distances* y,
 
   static constexpr std::uint32_t kZeros[kMaxStrip] = {};
   std::vector<Buffer<std::uint64_t>> histograms(job.threads());
-  Sweep::triangle(x.size(), job).run(x, y, job, [&](const Run& run) {
+  Sweep::triangle(x, y, job).run([&](const Run& run) {
     Buffer<std::uint64_t>& counts = histograms[run.worker];
     if (counts.empty()) counts.resize(cells << copy_bits);
     if (copies.empty() && worth_slicing(run)) {
@@ -133,9 +133,9 @@ void Moments::merge(const Moments& other) {
 
 Moments moments(const Distances& x, const Distances& y, Job& job) {
   struct alignas(64) TaskMoments : Moments {};
-  const Sweep sweep = Sweep::triangle(x.size(), job);
+  const Sweep sweep = Sweep::triangle(x, &y, job);
   std::vector<TaskMoments> parts(sweep.tasks());
-  sweep.run(x, &y, job, [&](const Run& run) {
+  sweep.run([&](const Run& run) {
     alignas(64) double xs[kMaxStrip], ys[kMaxStrip];
     run.x->values(run.row, run.from, xs);
     run.y->values(run.row, run.from, ys);

@@ -6,16 +6,15 @@ namespace stgs::distance {
 namespace {
 
 constexpr double kCyclesPerThread = 5e5;  // Less work than this does not pay for starting one.
+constexpr double kCyclesPerTask = 4e6;
 constexpr double kCyclesPerCheck = 2e5;
-
-std::size_t rows_per_task(std::size_t rows) { return std::max<std::size_t>(512, rows / 16); }
 
 void read(const Run& run, double* out) { run.x->values(run.row, run.from, out); }
 void read(const Run& run, std::uint32_t* out) { run.x->codes(run.row, run.from, out); }
 
 template <class T, class Place>
-void fill(const Sweep& sweep, const Distances& distances, Job& job, T* out, Place place) {
-  sweep.run(distances, nullptr, job, [&](const Run& run) {
+void fill(const Sweep& sweep, T* out, Place place) {
+  sweep.run([&](const Run& run) {
     alignas(64) T row[kMaxStrip];
     read(run, row);
     std::copy(row + run.from, row + run.count, out + place(run.row, run.first + run.from));
@@ -25,38 +24,52 @@ void fill(const Sweep& sweep, const Distances& distances, Job& job, T* out, Plac
 template <class T>
 void fill_triangle(const Distances& distances, Job& job, T* out) {
   const std::size_t size = distances.size();
-  fill(Sweep::triangle(size, job), distances, job, out,
+  fill(Sweep::triangle(distances, nullptr, job), out,
        [=](std::size_t i, std::size_t j) { return pair_index(size, i, j); });
 }
 
 template <class T>
 void fill_rectangle(const Distances& distances, std::size_t rows, Job& job, T* out) {
   const std::size_t size = distances.size();
-  fill(Sweep::rectangle(rows, rows, size, false, job), distances, job, out,
+  fill(Sweep::rectangle(distances, nullptr, rows, rows, false, job), out,
        [=](std::size_t i, std::size_t j) { return i * (size - rows) + (j - rows); });
 }
 
 }  // namespace
 
-Sweep Sweep::triangle(std::size_t size, const Job& job) {
-  Sweep sweep;
+Sweep::Sweep(const Distances& x, const Distances* y, Job& job)
+    : x_(x), y_(y), job_(job), cost_(1 + x.cost() + (y != nullptr ? y->cost() : 0)) {
+  if (y != nullptr && y->size() != x.size()) throw std::invalid_argument("the sizes differ");
+}
+
+// Each thread that shares a strip loads it, which costs as much as dozens of rows unless the
+// sequences are very long.
+std::size_t Sweep::rows_per_task(std::size_t rows) const {
+  const auto by_cost = static_cast<std::size_t>(kCyclesPerTask / (256 * cost_));
+  return std::max<std::size_t>({by_cost, rows / 16, cost_ > 1e5 ? 1u : 64u});
+}
+
+Sweep Sweep::triangle(const Distances& x, const Distances* y, Job& job) {
+  const std::size_t size = x.size();
+  Sweep sweep(x, y, job);
   sweep.triangular_ = true;
   // From the far end: the tallest strips start first, and the one partial strip is the shortest.
   for (std::size_t end = size; end > 0;) {
     const std::size_t count = std::min(job.kernels().strip(), end);
-    sweep.add_strip(end - count, count, end - 1, rows_per_task(size));
+    sweep.add_strip(end - count, count, end - 1, sweep.rows_per_task(size));
     end -= count;
   }
   return sweep;
 }
 
-Sweep Sweep::rectangle(std::size_t rows, std::size_t first_column, std::size_t size,
-                       bool whole_strips, const Job& job) {
-  Sweep sweep;
+Sweep Sweep::rectangle(const Distances& x, const Distances* y, std::size_t rows,
+                       std::size_t first_column, bool whole_strips, Job& job) {
+  const std::size_t size = x.size();
+  Sweep sweep(x, y, job);
   const std::size_t width = job.kernels().strip();
   for (std::size_t first = first_column; first < size; first += width) {
     sweep.add_strip(first, std::min(width, size - first), rows,
-                    whole_strips ? rows : rows_per_task(rows));
+                    whole_strips ? rows : sweep.rows_per_task(rows));
   }
   return sweep;
 }
@@ -69,23 +82,20 @@ void Sweep::add_strip(std::size_t first, std::size_t count, std::size_t rows,
   pairs_ += static_cast<double>(rows * count);
 }
 
-void Sweep::run(const Distances& x, const Distances* y, Job& job,
-                const std::function<void(const Run&)>& visit) const {
-  if (y != nullptr && y->size() != x.size()) throw std::invalid_argument("the sizes differ");
-  const double cost = 2 + x.cost() + (y != nullptr ? y->cost() : 0);
-  job.limit_threads(static_cast<std::size_t>(std::min(pairs_ * cost / kCyclesPerThread, 1e6)));
-  const auto rows_per_check = static_cast<std::size_t>(kCyclesPerCheck / (256 * cost)) + 1;
+void Sweep::run(const std::function<void(const Run&)>& visit) const {
+  job_.limit_threads(static_cast<std::size_t>(std::min(pairs_ * cost_ / kCyclesPerThread, 1e6)));
+  const auto rows_per_check = static_cast<std::size_t>(kCyclesPerCheck / (256 * cost_)) + 1;
 
   struct Worker {
     std::unique_ptr<Reader> x, y;
     std::size_t loaded = SIZE_MAX;
   };
-  std::vector<Worker> workers(job.threads());
-  job.run(tasks_.size(), [&](std::size_t index, int worker) {
+  std::vector<Worker> workers(job_.threads());
+  job_.run(tasks_.size(), [&](std::size_t index, int worker) {
     const Task& task = tasks_[index];
     Worker& own = workers[worker];
-    if (!own.x) own.x = x.reader(job);
-    if (!own.y && y != nullptr) own.y = y->reader(job);
+    if (!own.x) own.x = x_.reader(job_);
+    if (!own.y && y_ != nullptr) own.y = y_->reader(job_);
     if (own.loaded != task.first) {
       own.x->load(task.first, task.count);
       if (own.y) own.y->load(task.first, task.count);
@@ -96,7 +106,7 @@ void Sweep::run(const Distances& x, const Distances* y, Job& job,
       if (triangular_ && run.row >= task.first) run.from = run.row - task.first + 1;
       visit(run);
       if (--until_check > 0) continue;
-      job.check();
+      job_.check();
       until_check = rows_per_check;
     }
   });

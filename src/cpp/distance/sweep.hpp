@@ -17,27 +17,30 @@ struct Run {
 
 class Sweep {
  public:
-  // The pairs i < j.
-  static Sweep triangle(std::size_t size, const Job& job);
+  // The pairs i < j. `y` may be null.
+  static Sweep triangle(const Distances& x, const Distances* y, Job& job);
   // Each of the first `rows` items against each item from `first_column` on. One task owns a strip
   // if `whole_strips`.
-  static Sweep rectangle(std::size_t rows, std::size_t first_column, std::size_t size,
-                         bool whole_strips, const Job& job);
+  static Sweep rectangle(const Distances& x, const Distances* y, std::size_t rows,
+                         std::size_t first_column, bool whole_strips, Job& job);
 
   // The split into tasks does not depend on the threads, so sums kept by task are repeatable.
   std::size_t tasks() const { return tasks_.size(); }
 
-  // `y` may be null.
-  void run(const Distances& x, const Distances* y, Job& job,
-           const std::function<void(const Run&)>& visit) const;
+  void run(const std::function<void(const Run&)>& visit) const;
 
  private:
   struct Task {
     std::size_t first, count, first_row, last_row;
   };
 
+  Sweep(const Distances& x, const Distances* y, Job& job);
+  std::size_t rows_per_task(std::size_t rows) const;
   void add_strip(std::size_t first, std::size_t count, std::size_t rows, std::size_t task_rows);
 
+  const Distances &x_, *y_;
+  Job& job_;
+  double cost_;  // cycles for a pair
   std::vector<Task> tasks_;
   bool triangular_ = false;
   double pairs_ = 0;
