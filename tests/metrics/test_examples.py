@@ -1,5 +1,6 @@
 import doctest
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -16,3 +17,10 @@ def test_each_public_name_has_an_example_that_runs(public):
         runner.run(test)
     assert runner.tries > 0
     assert runner.failures == 0
+
+
+@pytest.mark.parametrize("page", ["metrics.md", "egg.md"])
+def test_the_manuals_examples_run(page):
+    result = doctest.testfile(str(Path(__file__).parents[2] / "docs" / page), module_relative=False)
+    assert result.attempted > 0
+    assert result.failed == 0
