@@ -1,4 +1,4 @@
-// The edit distance of one pair, 64 cells at a time (Myers 1999), in linear memory.
+// The edit distance of one pair by Myers' algorithm: 64 cells at a time, in linear memory.
 #pragma once
 
 #include <span>

@@ -5,7 +5,7 @@
 
 namespace stgs::distance::STGS_ISA {
 
-// Neighbours in the edit table differ by -1, 0 or 1 (Myers 1999), so a cell is a circuit of eight
+// Neighbours in the edit table differ by -1, 0 or 1, so a cell is a circuit of eight
 // gates. Taking several columns in one pass keeps their horizontal differences in registers.
 //
 // Outside the band the table is taken to rise by one a step, which can only overstate a cell.
