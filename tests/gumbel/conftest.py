@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # torch has advice to give on a GPU, such as to turn on TF32.
 ON_GPU = [pytest.mark.gpu, pytest.mark.filterwarnings("ignore:::torch")]
 GPU = [pytest.param("cuda", marks=ON_GPU)] if torch.cuda.is_available() else []
+KERNELS = [*_core.supported_instruction_sets(), "emulated", *GPU]
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +35,7 @@ def device(request):
     return _open(request.param)
 
 
-@pytest.fixture(params=[*_core.supported_instruction_sets(), "plain", "emulated", *GPU])
+@pytest.fixture(params=[*KERNELS, "plain"])
 def backend(request, monkeypatch):
     """A device, with each implementation in turn behind it."""
     if request.param == "cuda":

@@ -7,6 +7,7 @@ import torch
 
 from stgs_lab.gumbel import _fused
 from tests.gumbel import reference
+from tests.gumbel.conftest import KERNELS
 from tests.gumbel.passes import KEY, check_passes, run_passes
 from tests.gumbel.reference import DTYPES, example
 
@@ -54,8 +55,9 @@ def test_a_key_in_a_tensor_is_the_same_key(backend):
     assert torch.equal(by_address, _fused.forward(logits, 1.0, KEY, False))
 
 
-def test_small_weights_are_not_lost_against_a_large_one(device):
-    logits = torch.full((1, 131_072), -17.0, device=device)
+@pytest.mark.parametrize("backend", KERNELS, indirect=True)
+def test_small_weights_are_not_lost_against_a_large_one(backend):
+    logits = torch.full((1, 131_072), -17.0, device=backend)
     logits[0, 0] = 0
     soft = _fused.forward(logits, 1.0, torch.zeros_like(logits), False)
     assert soft[0, 0].item() == pytest.approx(1 / (1 + 131_071 * math.exp(-17)), rel=2e-6)

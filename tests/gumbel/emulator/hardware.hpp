@@ -30,10 +30,21 @@ inline float __uint_as_float(std::uint32_t bits) { return std::bit_cast<float>(b
 inline float fast_log2(float x) { return std::nearbyint(std::log2(double{x}) * 0x1p21) * 0x1p-21; }
 inline float fast_exp2(float x) { return x < -126 ? 0 : std::exp2(x); }
 
-inline float from_float16(std::uint16_t bits) { return std::bit_cast<_Float16>(bits); }
+inline float from_float16(std::uint16_t bits) {
+  const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+  float size = exponent ? std::ldexp(1024 + fraction, exponent - 25) : std::ldexp(fraction, -24);
+  if (exponent == 31) size = fraction ? NAN : INFINITY;
+  return bits >> 15 ? -size : size;
+}
 inline std::uint32_t to_float16_pair(float low, float high) {
-  const _Float16 pair[2] = {_Float16(low), _Float16(high)};
-  return std::bit_cast<std::uint32_t>(pair);
+  const auto round = [](float x) -> std::uint32_t {
+    if (std::isnan(x)) return 0x7fff;
+    const float size = std::fmin(std::fabs(x), 0x1p16f);
+    const int exponent = std::ilogb(fmax(size, 0x1p-14f));
+    const int steps = std::lrint(std::ldexp(size, 10 - exponent));
+    return std::signbit(x) << 15 | (((exponent + 14) << 10) + steps);
+  };
+  return round(low) | round(high) << 16;
 }
 inline std::uint32_t to_bfloat16_pair(float low, float high) {
   const auto round = [](float x) {

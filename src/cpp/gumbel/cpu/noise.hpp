@@ -41,9 +41,8 @@ inline void store_blocks(std::uint32_t* to, const ManyCounters::Word (&words)[4]
   constexpr int kCount = ManyCounters::kCount;
   const auto front = (words[0] & 0xffffffffu) | words[1] << 32;
   const auto back = (words[2] & 0xffffffffu) | words[3] << 32;
-  store(to, __builtin_shufflevector(front, back, (kLane / 2 + kLane % 2 * kCount)...));
-  store(to + 2 * kCount,
-        __builtin_shufflevector(front, back, ((kCount + kLane) / 2 + kLane % 2 * kCount)...));
+  store(to, shuffle<(kLane / 2 + kLane % 2 * kCount)...>(front, back));
+  store(to + 2 * kCount, shuffle<((kCount + kLane) / 2 + kLane % 2 * kCount)...>(front, back));
 }
 
 // Writes the noise of elements [first, first + count), and on to the end of the last vector.

@@ -34,9 +34,19 @@ inline V lane_numbers(std::integer_sequence<int, kLane...>) {
   return V{kLane...};
 }
 
+// Picks lanes from a and b laid end to end.
+template <int... kFrom, class V>
+inline V shuffle(V a, V b) {
+#if __has_builtin(__builtin_shufflevector)
+  return __builtin_shufflevector(a, b, kFrom...);
+#else  // GCC before 12
+  return __builtin_shuffle(a, b, decltype(a < b){kFrom...});
+#endif
+}
+
 template <int kDistance, class V, int... kLane>
 inline V swap_lanes(V vector, std::integer_sequence<int, kLane...>) {
-  return __builtin_shufflevector(vector, vector, (kLane ^ kDistance)...);
+  return shuffle<(kLane ^ kDistance)...>(vector, vector);
 }
 
 // Combines all lanes into one value.

@@ -1,4 +1,5 @@
 // The kernels. plan.hpp explains packs, teams and tiles; row_math.hpp has the formulas.
+// Their launch bounds keep them to 64 registers where that spills nothing on sm_90, or else 128.
 #pragma once
 
 #include <cstdint>
@@ -38,7 +39,7 @@ struct Plus {
 // Needs no exponential, and one sweep at any width: zeros go out as the logits come in, and the
 // thread that wrote the winner's zero replaces it.
 template <class Pack, int kDepth>
-__global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels ? 2 : 1)
+__global__ void __launch_bounds__(kMaxThreads, sizeof(Pack) == 16 ? 2 : 1)
     hard_kernel(const Job job, const Plan plan) {
   using Real = typename Pack::Real;
   Team team(plan);
@@ -84,7 +85,7 @@ __global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels ? 2 : 1)
 // A row of several tiles is swept out and back: the last tile is written from registers, and the
 // others are read again latest first, while they may still be in the L2 cache.
 template <class Pack, int kDepth, bool kBackward>
-__global__ void __launch_bounds__(kMaxThreads, Pack::kHasDeepKernels&& kDepth == 1 ? 2 : 1)
+__global__ void __launch_bounds__(kMaxThreads, kDepth == 1 && sizeof(Pack) == 16 ? 2 : 1)
     softmax_kernel(const Job job, const Plan plan) {
   using Real = typename Pack::Real;
   using Math = ScalarMath<Real>;
