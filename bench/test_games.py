@@ -15,9 +15,9 @@ from tests.games.textbook import WIDTH, copy_of
 
 # Stimuli, batch size, vocabulary, length, steps in a round, and the least speed-up.
 CASES = [
-    ("symbolic", 2, 9, 3, 20, 3),
-    ("symbolic", 8, 9, 3, 20, 3),
-    ("symbolic", 8, 100, 20, 6, 2),
+    ("symbolic", 2, 9, 3, 10, 3),
+    ("symbolic", 8, 9, 3, 10, 3),
+    ("symbolic", 8, 100, 20, 3, 2),
     ("symbolic", 64, 100, 20, 2, 1),
     ("visual", 8, 100, 20, 2, 2),
     ("visual", 64, 9, 3, 1, 10),
@@ -45,7 +45,7 @@ def peak_flops():
 
 
 def step_flops(game, tokens, stimuli):
-    """Of the matrix products, forward and backward, for so many tokens and encoded stimuli."""
+    """Of dense matrix products, forward and backward, for so many tokens and encoded stimuli."""
     each_token = 2 * 8 * WIDTH**2 + 3 * game.config.vocab_size * WIDTH
     each_stimulus = game.inputs.shape[1] * WIDTH
     if game.inputs.ndim == 4:
@@ -74,7 +74,7 @@ def test_step(benchmark, race, figure, peak_flops, stimuli, batch, vocab, length
             textbook(game.inputs[drawn.distinct[drawn.candidates]]).backward()
             optimiser.step()
 
-    speed_up = race(ours, textbook=theirs, rounds=5)["textbook"]
+    speed_up = race(ours, textbook=theirs, rounds=4 if steps <= 2 else 20)["textbook"]
     seconds = benchmark.stats.stats.min / steps
     figure("ms a step", 1e3 * seconds)
     figure("textbook ms a step", 1e3 * seconds * speed_up)
@@ -84,6 +84,7 @@ def test_step(benchmark, race, figure, peak_flops, stimuli, batch, vocab, length
     distinct = statistics.mean(len(one.distinct) for one in drawn)
     needed = step_flops(game, statistics.mean(map(int, spoken)), batch + distinct)
     figure("peak GFLOP/s", peak_flops / 1e9)
+    # Can pass 1 for images, as repeated patches are counted here but computed only once.
     figure("share of peak", needed / seconds / peak_flops)
     all_of_it = step_flops(game, batch * length, batch * (2 + game.config.distractors))
     figure("textbook share of peak", all_of_it / (seconds * speed_up) / peak_flops)

@@ -52,12 +52,13 @@ def compare_with_textbook(config, dtype, tolerance):
         agent.dropout.register_forward_hook(record)
 
     batch = game.batches[3]
-    loss, _ = game.play(batch)
+    loss, accuracy = game.play(batch)
     loss.backward()
     candidates = game.inputs[batch.distinct[batch.candidates]].double()
     exact = textbook(candidates, noise.double(), **kept)
     exact.backward()
 
+    assert accuracy.item() == pytest.approx((textbook.scores.argmax(1) == 0).double().mean())
     assert_near("loss", loss, exact, tolerance)
     for name, ours, theirs in matching_tensors(textbook, game.agents):
         if name == "listener.encoder.feature_norm.bias":

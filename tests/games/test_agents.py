@@ -152,6 +152,7 @@ def test_misshapen_input_is_refused():
         (lambda: listener(torch.rand(2, 3, 9), torch.rand(2, 4), torch.ones(3)), "counts"),
         (lambda: VisualEncoder()(torch.rand(2, 1, 64, 64)), "32, 32"),
         (lambda: core.convolve(rows, np.full((1, 9), 2, np.int32), taps), "missing row"),
+        (lambda: core.hinge_loss(rows, np.full((2, 3), 32)), "columns of scores"),
         (lambda: core.draw_candidates(np.array([5]), 5, 2, 0, 0), "targets"),
         (lambda: core.draw_candidates(np.array([0]), 5, 5, 0, 0), "fewer distractors"),
     ]:

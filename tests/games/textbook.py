@@ -97,7 +97,7 @@ class Textbook(nn.Module):
     def forward(self, candidates, noise=None, speaker_kept=None, listener_kept=None):
         """The loss. `candidates` holds stimuli, (batch, 1 + distractors, ...), target first."""
         messages = self.speaker(candidates[:, 0], noise, speaker_kept)
-        scores = self.listener(messages, candidates, listener_kept)
+        self.scores = scores = self.listener(messages, candidates, listener_kept)
         return (1 - scores[:, :1] + scores[:, 1:]).clamp(min=0).sum(1).mean()
 
 

@@ -39,6 +39,7 @@ class NativeAdam:
         self._steps = [0] * len(parameters)
         self._moments = [torch.zeros(2, *p.shape, dtype=p.dtype).numpy() for p in parameters]
 
+    @torch.no_grad()
     def step(self) -> None:
         """Apply the gradients, and clear them."""
         for place, parameter in enumerate(self._parameters):
@@ -48,8 +49,8 @@ class NativeAdam:
             self._steps[place] = steps = self._steps[place] + 1
             spread = math.sqrt(1 - _SQUARE_DECAY**steps)
             core.adam_update(
-                parameter.numpy(force=True),
-                gradient.numpy(force=True),
+                parameter.numpy(),
+                gradient.numpy(),
                 self._moments[place],
                 self._learning_rate * spread / (1 - _MEAN_DECAY**steps),
                 1 - _MEAN_DECAY,

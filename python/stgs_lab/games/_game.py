@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from stgs_lab.games import _native
 from stgs_lab.games._adam import adam
 from stgs_lab.games._batches import Batch, Batches
 from stgs_lab.games._config import GameConfig, batch_size_of
@@ -42,20 +43,22 @@ class Game:
     def step(self, number: int) -> Tensor:
         """Train on one batch and return [loss, accuracy]. Nothing here waits for the device."""
         self.reseed(number)
-        loss, accuracy = self.play(self.batches[number])
-        loss.backward()  # type: ignore[no-untyped-call]
+        outcome = self.play(self.batches[number])
+        outcome[0].backward()  # type: ignore[no-untyped-call]
         self.optimiser.step()
-        return torch.stack([loss.detach(), accuracy])
+        return outcome.detach()
 
-    def play(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """The hinge loss, and the accuracy, in which targets share the credit for a tie."""
-        targets, distinct, counts, candidates = map(self.to_device, batch)
-        messages, _ = self.speak(self.inputs.index_select(0, targets))
-        stimuli = self.inputs.index_select(0, distinct)
-        scores = self.listen(messages, stimuli, counts.to(stimuli.dtype)).gather(1, candidates)
+    def play(self, batch: Batch) -> Tensor:
+        """The hinge loss, and the accuracy, in which a target shares the credit for a tie."""
+        messages, _ = self.speak(self.inputs.index_select(0, self.to_device(batch.targets)))
+        stimuli = self.inputs.index_select(0, self.to_device(batch.distinct))
+        scores = self.listen(messages, stimuli, self.to_device(batch.counts).to(stimuli.dtype))
+        if _native.runs_natively(scores):
+            return _native.HingeLoss.apply(scores, batch.candidates)  # type: ignore[no-untyped-call,no-any-return]
+        scores = scores.gather(1, self.to_device(batch.candidates))
         loss = (scores[:, 1:] - (scores[:, :1] - 1)).relu().sum() / len(scores)
         best = scores == scores.detach().amax(1, keepdim=True)
-        return loss, (best[:, 0] / best.sum(1)).mean()
+        return torch.stack([loss, (best[:, 0] / best.sum(1)).mean()])
 
     def speak(self, stimuli: Tensor) -> tuple[Tensor, Tensor | None]:
         said = self.speaker(stimuli)

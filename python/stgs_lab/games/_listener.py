@@ -49,11 +49,10 @@ class Listener(nn.Module):
         return self._read(messages) @ features.T
 
     def _read(self, messages: Tensor) -> Tensor:
-        lengths = message_lengths(messages.argmax(2))
         inputs = self.dropout(self.embedding(messages))
-        if are_untouched([self.lstm], self._originals) and _native.runs_natively(inputs):
-            weights = [getattr(self.lstm, f"{name}_l0") for name in _LSTM_WEIGHTS]
-            lstm = weights[0], weights[1], weights[2] + weights[3]
-            return _native.Listen.apply(torch.is_grad_enabled(), lengths, inputs, *lstm)  # type: ignore[no-untyped-call,no-any-return]
+        if are_untouched([self.lstm], self._originals) and _native.runs_natively(inputs, messages):
+            lstm = [getattr(self.lstm, f"{name}_l0") for name in _LSTM_WEIGHTS]
+            return _native.Listen.apply(torch.is_grad_enabled(), messages, inputs, *lstm)  # type: ignore[no-untyped-call,no-any-return]
+        lengths = message_lengths(messages.argmax(2))
         states: Tensor = self.lstm(inputs)[0]
         return states.take_along_dim(lengths[:, None, None] - 1, 1)[:, 0]

@@ -114,10 +114,12 @@ class Speaker(nn.Module):
             features,
             self.lstm.weight_ih,
             self.lstm.weight_hh,
-            self.lstm.bias_ih + self.lstm.bias_hh,
+            self.lstm.bias_ih,
+            self.lstm.bias_hh,
             self.start,
-            self.embedding.weight.T.contiguous(),
-            torch.cat([self.output.weight, self.temperature.weight]),
-            functional.pad(self.output.bias, (0, 1)),
+            self.embedding.weight,
+            self.output.weight,
+            self.output.bias,
+            self.temperature.weight,
         )
         return (messages if self.training else messages.detach()), temperatures

@@ -1,5 +1,6 @@
 #include "bindings/games_support.hpp"
 #include "games/candidates.hpp"
+#include "games/hinge.hpp"
 #include "games/weight_gradient.hpp"
 
 namespace stgs::games {
@@ -17,6 +18,21 @@ Array<std::int64_t> candidates_for(const Array<std::int64_t>& targets, std::uint
   Random random(seed, step);
   const auto drawn = draw_candidates(items, pool, distractors, random);
   return to_array(drawn).reshape({targets.size(), py::ssize_t{distractors} + 1});
+}
+
+py::tuple hinge(const Floats& scores, const Array<std::int64_t>& candidates) {
+  const std::size_t messages = extent(scores, 0), stimuli = extent(scores, 1);
+  const std::size_t shown = extent(candidates, 1);
+  const Choices choices{shaped(scores, {messages, stimuli}, "scores"),
+                        shaped(candidates, {messages, shown}, "candidates"), messages, stimuli,
+                        shown};
+  const auto scored = [&](std::int64_t column) { return column >= 0 && column < scores.shape(1); };
+  require(
+      shown > 0 && std::all_of(choices.candidates, choices.candidates + messages * shown, scored),
+      "candidates must be columns of scores");
+  Floats d_scores = empty({messages, stimuli});
+  const Outcome outcome = hinge_loss(choices, d_scores.mutable_data());
+  return py::make_tuple(outcome.loss, outcome.accuracy, d_scores);
 }
 
 Floats gradient_of_weight(const Floats& d_outputs, const Floats& inputs, int threads) {
@@ -47,6 +63,7 @@ namespace stgs::bindings {
 
 void bind_games(py::module_ module) {
   module.def("draw_candidates", &games::candidates_for);
+  module.def("hinge_loss", &games::hinge);
   module.def("weight_gradient", &games::gradient_of_weight);
   // A converted copy would take the update in place of the caller's array.
   module.def("adam_update", &games::update, py::arg().noconvert(), py::arg(), py::arg().noconvert(),

@@ -85,7 +85,7 @@ py::tuple speaker_forward(const Floats& features, const SpeakerArrays& arrays, s
           "max_length and the vocabulary's size must be positive");
   const SpeakerWeights weights = as_speaker(arrays, symbols, width);
   const float* first = shaped(features, {batch, width}, "features");
-  // NumPy refuses an impossible size, so these come before any product of the sizes.
+  // `empty` refuses an impossible size, so these come before any product of the sizes.
   Floats messages = empty({batch, length, symbols}), temperatures = empty({batch, length});
   const SpeakerOptions options{symbols,
                                least_inverse_temperature,

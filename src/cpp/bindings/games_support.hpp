@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bindings/support.hpp"
-#include "games/kernels.hpp"
+#include "games/buffer.hpp"
 
 namespace stgs::bindings {
 
@@ -39,9 +39,16 @@ inline std::size_t layer_width(const py::array& array, int axis) {
   return width;
 }
 
-template <class T = float>
-Array<T> empty(Shape shape) {
-  return Array<T>(std::vector<py::ssize_t>(shape.begin(), shape.end()));
+// Aligned to a cache line, which NumPy's own arrays are not.
+inline Floats empty(Shape shape) {
+  std::size_t size = 1;
+  for (const std::size_t length : shape) {
+    if (__builtin_mul_overflow(size, length, &size) || length >> 48) throw std::bad_alloc();
+  }
+  auto buffer = std::make_unique<games::Buffer>(size, 1);
+  const py::capsule owner(buffer.get(), [](void* b) { delete static_cast<games::Buffer*>(b); });
+  return Floats(std::vector<py::ssize_t>(shape.begin(), shape.end()), (*buffer.release())[0],
+                owner);
 }
 
 // Runs native work without the GIL. Take every pointer first.

@@ -17,7 +17,7 @@ void listen(Tape& tape, const LstmWeights& weights, const float* inputs, float* 
       for (const size_t m : going) {
         std::copy_n(inputs + (m * tape.max_length + t) * width, width, tape.input(t, m));
       }
-      tape.step(weights, t, going, t == 0);
+      tape.step(weights, t, going, Opening::zero_state);
     }
     for (const size_t m : share) {
       std::copy_n(tape.hidden(tape.lengths[m], m), width, last_hidden + m * width);
@@ -35,7 +35,7 @@ void listen_backward(const Tape& tape, const LstmWeights& weights, const float* 
     for (size_t t = tape.max_length; t-- > 0;) {
       const Messages going = tape.reaching(t, share);
       if (going.empty()) continue;
-      rewinder.undo(t, going, t == 0);
+      rewinder.undo(t, going, Opening::zero_state);
       for (const size_t m : going) {
         std::copy_n(rewinder.d_input(m), width, d_inputs + (m * tape.max_length + t) * width);
       }

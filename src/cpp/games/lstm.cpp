@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "common/parallel.hpp"
 
@@ -30,13 +31,18 @@ Cell Tape::cell(size_t t, size_t message) const {
   return {gates_[now], memory_[now], memory_[next], hidden_[next], width};
 }
 
-void Tape::step(const LstmWeights& weights, size_t t, const Messages& messages, bool zero_state) {
+void Tape::step(const LstmWeights& weights, size_t t, const Messages& messages, Opening opening) {
   const auto multiply = STGS_DISPATCH(add_matrix_times_rows);
   const auto gates = [&](size_t m) { return gates_[slot(t, m)]; };
-  for (const size_t m : messages) std::copy_n(weights.bias, 4 * width, gates(m));
-  multiply(pair_rows(messages, gates, [&](size_t m) { return input(t, m); }),
+  const bool shared = t == 0 && opening == Opening::shared_input;
+  const auto distinct = std::span(messages).first(shared ? 1 : messages.size());
+  for (const size_t m : distinct) std::copy_n(weights.bias, 4 * width, gates(m));
+  multiply(pair_rows(distinct, gates, [&](size_t m) { return input(t, m); }),
            {weights.input, 4 * width, width});
-  if (!zero_state) {
+  for (const size_t m : std::span(messages).subspan(distinct.size())) {
+    std::copy_n(gates(messages[0]), 4 * width, gates(m));
+  }
+  if (t > 0 || opening != Opening::zero_state) {
     multiply(pair_rows(messages, gates, [&](size_t m) { return hidden(t, m); }),
              {weights.hidden, 4 * width, width});
   }
@@ -55,16 +61,18 @@ Rewinder::Rewinder(const Tape& tape, const LstmWeights& weights, const TokenRows
     : tape_(tape),
       weights_(weights),
       rows_(rows),
-      first_(tape.batch),
+      second_(tape.batch),
       d_hidden_(tape.batch, tape.width),
       d_memory_(tape.batch, tape.width),
       d_input_(tape.batch, tape.width) {
-  std::exclusive_scan(tape.lengths.begin(), tape.lengths.end(), first_.begin(), size_t{0});
+  for (size_t m = 0, row = tape.batch; m < tape.batch; row += tape.lengths[m++] - 1) {
+    second_[m] = row;
+  }
   std::fill_n(d_hidden_[0], tape.batch * tape.width, 0.0f);
   std::fill_n(d_memory_[0], tape.batch * tape.width, 0.0f);
 }
 
-void Rewinder::undo(size_t t, const Messages& messages, bool zero_state) {
+void Rewinder::undo(size_t t, const Messages& messages, Opening opening) {
   const size_t width = tape_.width;
   const auto d_gates = [&](size_t m) { return rows_.d_gates + token_row(t, m) * 4 * width; };
   for (const size_t m : messages) {
@@ -75,13 +83,14 @@ void Rewinder::undo(size_t t, const Messages& messages, bool zero_state) {
     std::fill_n(d_input(m), width, 0.0f);
   }
   const auto multiply = STGS_DISPATCH(add_rows_times_matrix);
-  multiply(pair_rows(
-               messages, [&](size_t m) { return d_input(m); }, d_gates),
-           {weights_.input, 4 * width, width});
-  if (zero_state) return;
-  multiply(pair_rows(
-               messages, [&](size_t m) { return d_hidden(m); }, d_gates),
-           {weights_.hidden, 4 * width, width});
+  const auto d_inputs = [&](size_t m) { return d_input(m); };
+  const auto d_states = [&](size_t m) { return d_hidden(m); };
+  if (t > 0 || opening != Opening::shared_input) {
+    multiply(pair_rows(messages, d_inputs, d_gates), {weights_.input, 4 * width, width});
+  }
+  if (t > 0 || opening != Opening::zero_state) {
+    multiply(pair_rows(messages, d_states, d_gates), {weights_.hidden, 4 * width, width});
+  }
 }
 
 void share_messages(const Tape& tape, int threads, const std::function<void(Messages)>& body) {

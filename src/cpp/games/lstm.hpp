@@ -19,6 +19,9 @@ struct LstmWeights {
 // The messages of one thread's share that are still going at some token.
 using Messages = std::vector<std::size_t>;
 
+// How an agent begins, which spares it one of the first token's two products.
+enum class Opening { zero_state, shared_input };
+
 // What a forward pass saw. With `record` off it keeps two tokens, and has no backward pass.
 class Tape {
  public:
@@ -35,7 +38,7 @@ class Tape {
   // Zeroes the first state.
   void start(std::size_t message);
   // From state t and input t to state t + 1.
-  void step(const LstmWeights& weights, std::size_t t, const Messages& messages, bool zero_state);
+  void step(const LstmWeights& weights, std::size_t t, const Messages& messages, Opening opening);
 
   // Those of `messages` that have a token t.
   Messages reaching(std::size_t t, const Messages& messages) const;
@@ -51,7 +54,8 @@ class Tape {
 };
 
 // One row for each token that was read. A weight's gradient is then a single large product, such
-// as transpose(d_gates) * inputs, and not a small one at each token.
+// as transpose(d_gates) * inputs, and not a small one at each token. The messages' first tokens
+// come first.
 struct TokenRows {
   float* d_gates;
   float* inputs;
@@ -65,17 +69,19 @@ class Rewinder {
 
   // The gradient of a message's state after the token that comes next. It starts at zero.
   float* d_hidden(std::size_t message) const { return d_hidden_[message]; }
-  // The gradient of the input of the token just undone.
+  // The gradient of the input of the token just undone, unless that input was shared.
   float* d_input(std::size_t message) const { return d_input_[message]; }
-  std::size_t token_row(std::size_t t, std::size_t message) const { return first_[message] + t; }
+  std::size_t token_row(std::size_t t, std::size_t message) const {
+    return t == 0 ? message : second_[message] + t - 1;
+  }
 
-  void undo(std::size_t t, const Messages& messages, bool zero_state);
+  void undo(std::size_t t, const Messages& messages, Opening opening);
 
  private:
   const Tape& tape_;
   LstmWeights weights_;
   TokenRows rows_;
-  std::vector<std::size_t> first_;
+  std::vector<std::size_t> second_;
   Buffer d_hidden_, d_memory_, d_input_;
 };
 

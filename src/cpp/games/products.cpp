@@ -69,6 +69,12 @@ inline void combine_tile(size_t first, size_t last, bool overwrite, const Target
   }
 }
 
+// Stops GCC from keeping each of pointer + 1, pointer + 2, ... in a register, and running out.
+inline const float* opaque(const float* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
 constexpr size_t kBlockFloats = 4096;  // half of a level-1 cache
 
 size_t block_end(size_t first, size_t block, size_t count) {
@@ -118,7 +124,7 @@ void sum_outer_products(Matrix<float> matrix, const float* const* left, const fl
         combine_tile<rows.value>(
             first, block_end(first, kBlock, count), first == 0,
             [&](size_t r) { return matrix.values + (row + r) * matrix.columns + column; },
-            [&](size_t r, size_t k) { return left[k][row + r]; },
+            [&](size_t r, size_t k) { return opaque(left[k] + row)[r]; },
             [&](size_t k) { return right[k] + column; });
       }
     });

@@ -92,7 +92,7 @@ void Speech::forward(const SpeakerWeights& weights, const float* features, float
       std::copy_n(weights.start, width, tape_.input(0, m));
     }
     for (size_t t = 0; !going.empty(); going = tape_.reaching(++t, going)) {
-      tape_.step(weights.lstm, t, going, false);
+      tape_.step(weights.lstm, t, going, Opening::shared_input);
       for (const size_t m : going) std::copy_n(weights.head_bias, symbols + 1, head(t, m));
       const RowList heads = pair_rows(
           going, [&](size_t m) { return head(t, m); },
@@ -141,7 +141,7 @@ void Speech::backward(const SpeakerWeights& weights, const float* d_messages,
       const RowList heads =
           pair_rows(going, [&](size_t m) { return rewinder.d_hidden(m); }, d_head);
       STGS_DISPATCH(add_rows_times_matrix)(heads, {weights.head, symbols + 1, width});
-      rewinder.undo(t, going, false);
+      rewinder.undo(t, going, Opening::shared_input);
     }
   });
 
@@ -149,15 +149,19 @@ void Speech::backward(const SpeakerWeights& weights, const float* d_messages,
   std::copy_n(rewinder.d_hidden(0), tape_.batch * width, gradients.d_features);
   std::fill_n(gradients.d_start, width, 0.0f);
   std::fill_n(gradients.d_embedding, symbols * width, 0.0f);
-  RowList sums;
+  std::vector<float> d_first_gates(4 * width);
+  RowList sums, first_gates, start;
   for (size_t m = 0; m < tape_.batch; ++m) {
-    sums.add(gradients.d_start, rewinder.d_input(m));
+    first_gates.add(d_first_gates.data(), gradients.lstm.d_gates + m * 4 * width);
     for (size_t t = 0; t + 1 < tape_.lengths[m]; ++t) {
       float* symbol = gradients.d_embedding + fed_back_[place(t, m)] * width;
       sums.add(symbol, d_embedded[rewinder.token_row(t, m)]);
     }
   }
   STGS_DISPATCH(add_rows)(sums, width);
+  STGS_DISPATCH(add_rows)(first_gates, 4 * width);
+  start.add(gradients.d_start, d_first_gates.data());
+  STGS_DISPATCH(add_rows_times_matrix)(start, {weights.lstm.input, 4 * width, width});
 }
 
 }  // namespace stgs::games
