@@ -1,17 +1,20 @@
 """A training step against the textbook's, on one thread, and as a share of the matmul peak."""
 
 import itertools
+import multiprocessing
 import statistics
 import time
 import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 import torch
 
+from bench.textbook_training import train_textbook
 from stgs_lab.games import GameConfig, draw_sprites, load_stimuli, train
 from stgs_lab.games._torch_state import flushing_denormals
 from tests.games.support import make_game, official_row, write_official_layout
-from tests.games.textbook import WIDTH, copy_of
+from tests.games.textbook import WIDTH
 
 # Stimuli, batch size, vocabulary, length, steps in a round, and the least speed-up.
 CASES = [
@@ -58,23 +61,22 @@ def test_step(benchmark, race, figure, peak_flops, stimuli, batch, vocab, length
     game = make_game(
         GameConfig(stimuli=stimuli, batch_size=batch, vocab_size=vocab, max_length=length, seed=0)
     )
-    textbook = copy_of(game)
-    optimiser = torch.optim.Adam(textbook.parameters(), 1e-4)
-    our_steps, their_steps = itertools.count(), itertools.count()
+    numbers = itertools.count()
 
     def ours():
         with flushing_denormals():
-            for _ in range(steps):
-                game.step(next(our_steps))
+            for number in itertools.islice(numbers, steps):
+                game.step(number)
 
-    def theirs():
-        for _ in range(steps):
-            drawn = game.batches[next(their_steps)]
-            optimiser.zero_grad()
-            textbook(game.inputs[drawn.distinct[drawn.candidates]]).backward()
-            optimiser.step()
-
-    speed_up = race(ours, textbook=theirs, rounds=4 if steps <= 2 else 20)["textbook"]
+    # A game tunes its process's allocator, which helps the textbook too. So the textbook runs both
+    # as its users would run it, alone, and in here.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
+        speed_up = race(
+            ours,
+            textbook=lambda: alone.submit(train_textbook, game.config, steps).result(),
+            textbook_with_our_allocator=lambda: train_textbook(game.config, steps),
+            rounds=3 if steps <= 2 else 12,
+        )["textbook"]
     seconds = benchmark.stats.stats.min / steps
     figure("ms a step", 1e3 * seconds)
     figure("textbook ms a step", 1e3 * seconds * speed_up)

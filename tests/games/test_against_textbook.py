@@ -49,7 +49,8 @@ def compare_with_textbook(config, dtype, tolerance):
         def record(dropout, _, outputs, name=name):
             kept[f"{name}_kept"] = (outputs != 0).double() / (1 - dropout.p)
 
-        agent.dropout.register_forward_hook(record)
+        if agent.dropout.p > 0:
+            agent.dropout.register_forward_hook(record)
 
     batch = game.batches[3]
     loss, accuracy = game.play(batch)

@@ -94,6 +94,23 @@ def test_replaced_layers_and_hooks_are_honoured():
     assert all(parameter.grad is not None for parameter in game.agents.parameters())
 
 
+@pytest.mark.parametrize("agent", ["speaker", "listener"])
+def test_another_module_in_place_of_dropout_is_used(agent):
+    game = make_game(small())
+    game.agents[agent].dropout = nn.PReLU()
+    game.play(game.batches[0])[0].backward()
+    assert game.agents[agent].dropout.weight.grad != 0
+
+
+def test_an_empty_batch():
+    game = make_game(small())
+    game.speaker.encoder = nn.Identity()
+    messages, _ = game.speaker(torch.zeros(0, 256))
+    scores = game.listener(messages, game.inputs)
+    scores.sum().backward()
+    assert scores.shape == (0, 64) and not game.speaker.lstm.weight_ih.grad.any()
+
+
 def test_a_copy_keeps_the_native_path_and_its_own_weights(monkeypatch):
     game = make_game(small(stimuli="visual"))
     twin = copy.deepcopy(game.speaker)
@@ -135,11 +152,11 @@ def test_adam_matches_torchs_across_a_change_of_device(kinds, instruction_set):
 
 def test_saturated_and_broken_gates():
     listener = Listener(SymbolicEncoder(4), 9).eval()
-    messages = torch.eye(9)[torch.tensor([[3, 4, 5]])]
+    messages, stimuli = torch.eye(9)[torch.tensor([[3, 4, 5]])], torch.rand(20, 4)
     for scale in (1e-4, 1e4):
-        expected = copy.deepcopy(listener).double()._read(messages.double() * scale)
-        torch.testing.assert_close(listener._read(messages * scale), expected.float())
-    assert listener._read(messages * math.nan).isnan().all()
+        expected = copy.deepcopy(listener).double()(messages.double() * scale, stimuli.double())
+        torch.testing.assert_close(listener(messages * scale, stimuli), expected.float())
+    assert listener(messages * math.nan, stimuli).isnan().all()
 
 
 def test_misshapen_input_is_refused():

@@ -53,6 +53,11 @@ def test_the_readers_take_the_language_as_it_is(unbroken, name):
     assert list(read_corpus(unbroken.folder / name).sentences) == [m for m in messages if m]
 
 
+def test_the_commands_take_the_run_as_it_is(unbroken, cli):
+    scored = cli("score", unbroken.folder, "--where", "split=train", "--json").json
+    assert (scored["items"], scored["topsim"]) == (48, pytest.approx(unbroken.topsim))
+
+
 def test_a_kill_around_any_write_resumes_to_the_same_result(unbroken, tmp_path, monkeypatch):
     """Copies the folder as a kill would leave it: each file half written, then just replaced."""
     numbers, run, real = itertools.count(), tmp_path / "run", os.replace

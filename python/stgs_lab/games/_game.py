@@ -13,6 +13,7 @@ from stgs_lab.games._batches import Batch, Batches
 from stgs_lab.games._config import GameConfig, batch_size_of
 from stgs_lab.games._encoders import SymbolicEncoder, VisualEncoder
 from stgs_lab.games._listener import Listener
+from stgs_lab.games._native_agents import HingeLoss
 from stgs_lab.games._speaker import Speaker
 from stgs_lab.games._stimuli import Stimuli
 from stgs_lab.games._torch_state import keep_freed_memory
@@ -54,7 +55,7 @@ class Game:
         stimuli = self.inputs.index_select(0, self.to_device(batch.distinct))
         scores = self.listen(messages, stimuli, self.to_device(batch.counts).to(stimuli.dtype))
         if _native.runs_natively(scores):
-            return _native.HingeLoss.apply(scores, batch.candidates)  # type: ignore[no-untyped-call,no-any-return]
+            return HingeLoss.apply(scores, batch.candidates)  # type: ignore[no-untyped-call,no-any-return]
         scores = scores.gather(1, self.to_device(batch.candidates))
         loss = (scores[:, 1:] - (scores[:, :1] - 1)).relu().sum() / len(scores)
         best = scores == scores.detach().amax(1, keepdim=True)

@@ -36,6 +36,14 @@ def are_untouched(layers: Iterable[nn.Module], originals: Iterable[nn.Module]) -
     )
 
 
+def dropout_factors(dropout: nn.Module, like: Tensor, batch: int, tokens: int) -> Tensor | None:
+    """What an active nn.Dropout would multiply each token's embedding by, or else None."""
+    if type(dropout) is not nn.Dropout or not dropout.training or dropout.p == 0:
+        return None
+    factors: Tensor = dropout(like.new_ones(batch, tokens, WIDTH))
+    return factors
+
+
 def message_lengths(tokens: Tensor) -> Tensor:
     """Tokens up to and including the first end-of-sentence."""
     return (tokens[:, :-1] != EOS).cumprod(1).sum(1) + 1

@@ -6,7 +6,15 @@ from torch import Tensor, nn
 from stgs_lab._common.arguments import whole_number
 from stgs_lab.games import _native
 from stgs_lab.games._config import dropout_rate
-from stgs_lab.games._layers import WIDTH, are_untouched, check_features, initialise, message_lengths
+from stgs_lab.games._layers import (
+    WIDTH,
+    are_untouched,
+    check_features,
+    dropout_factors,
+    initialise,
+    message_lengths,
+)
+from stgs_lab.games._native_agents import Listen
 
 _LSTM_WEIGHTS = ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
 
@@ -37,7 +45,7 @@ class Listener(nn.Module):
         self.dropout = nn.Dropout(dropout_rate("dropout", dropout))
         self.lstm = nn.LSTM(WIDTH, WIDTH, batch_first=True)
         initialise(self.embedding, self.lstm)
-        self._originals = (self.lstm,)
+        self._originals = (self.embedding, self.lstm)
 
     def forward(self, messages: Tensor, stimuli: Tensor, counts: Tensor | None = None) -> Tensor:
         if messages.ndim != 3 or messages.shape[1] == 0 or messages.shape[2] != self.vocab_size:
@@ -46,13 +54,19 @@ class Listener(nn.Module):
                 f"not {tuple(messages.shape)}."
             )
         features = check_features(self.encoder(stimuli, counts), len(stimuli))
-        return self._read(messages) @ features.T
-
-    def _read(self, messages: Tensor) -> Tensor:
-        inputs = self.dropout(self.embedding(messages))
-        if are_untouched([self.lstm], self._originals) and _native.runs_natively(inputs, messages):
-            lstm = [getattr(self.lstm, f"{name}_l0") for name in _LSTM_WEIGHTS]
-            return _native.Listen.apply(torch.is_grad_enabled(), messages, inputs, *lstm)  # type: ignore[no-untyped-call,no-any-return]
-        lengths = message_lengths(messages.argmax(2))
-        states: Tensor = self.lstm(inputs)[0]
-        return states.take_along_dim(lengths[:, None, None] - 1, 1)[:, 0]
+        untouched = type(self.dropout) is nn.Dropout and are_untouched(
+            (self.embedding, self.lstm), self._originals
+        )
+        if untouched and _native.runs_natively(messages, features, self.embedding.weight):
+            scores: Tensor = Listen.apply(  # type: ignore[no-untyped-call]
+                torch.is_grad_enabled(),
+                dropout_factors(self.dropout, features, *messages.shape[:2]),
+                messages,
+                features,
+                self.embedding.weight,
+                *(getattr(self.lstm, f"{name}_l0") for name in _LSTM_WEIGHTS),
+            )
+            return scores
+        states: Tensor = self.lstm(self.dropout(self.embedding(messages)))[0]
+        last = message_lengths(messages.argmax(2)) - 1
+        return states.take_along_dim(last[:, None, None], 1)[:, 0] @ features.T

@@ -7,7 +7,15 @@ from torch.nn import functional
 from stgs_lab._common.arguments import whole_number
 from stgs_lab.games import _native
 from stgs_lab.games._config import dropout_rate
-from stgs_lab.games._layers import EOS, WIDTH, are_untouched, check_features, initialise
+from stgs_lab.games._layers import (
+    EOS,
+    WIDTH,
+    are_untouched,
+    check_features,
+    dropout_factors,
+    initialise,
+)
+from stgs_lab.games._native_agents import Speak
 from stgs_lab.gumbel import gumbel_softmax
 
 _LEAST_INVERSE_TEMPERATURE = 0.2
@@ -61,10 +69,10 @@ class Speaker(nn.Module):
         shape = (len(features), self.max_length, self.vocab_size)
         if noise is not None and noise.shape != shape:
             raise ValueError(f"noise must have shape {shape}, not {tuple(noise.shape)}.")
-        kept = None
-        if self.dropout.training and getattr(self.dropout, "p", 0) > 0:
-            kept = self.dropout(features.new_ones(len(features), self.max_length - 1, WIDTH))
-        untouched = are_untouched(self._fused_layers(), self._originals)
+        kept = dropout_factors(self.dropout, features, len(features), self.max_length - 1)
+        untouched = type(self.dropout) is nn.Dropout and are_untouched(
+            self._fused_layers(), self._originals
+        )
         if untouched and _native.runs_natively(features, self.start):
             return self._speak_natively(features, kept, noise)
         return self._speak(features, kept, noise)
@@ -93,7 +101,7 @@ class Speaker(nn.Module):
             going = going & (token[:, EOS, None] == 0)
             if t + 1 < self.max_length:
                 inputs = self.embedding(likeliest if self.argmax_feedback else token)
-                inputs = inputs if kept is None else inputs * kept[:, t]
+                inputs = self.dropout(inputs) if kept is None else inputs * kept[:, t]
         return torch.stack(tokens, 1), torch.cat(temperatures, 1)
 
     def _speak_natively(
@@ -109,7 +117,7 @@ class Speaker(nn.Module):
             "noise": None if noise is None else _native.array(noise.float()),
             "kept": None if kept is None else _native.array(kept),
         }
-        messages, temperatures = _native.Speak.apply(  # type: ignore[no-untyped-call]
+        messages, temperatures = Speak.apply(  # type: ignore[no-untyped-call]
             options,
             features,
             self.lstm.weight_ih,

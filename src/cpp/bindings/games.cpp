@@ -1,7 +1,6 @@
 #include "bindings/games_support.hpp"
 #include "games/candidates.hpp"
 #include "games/hinge.hpp"
-#include "games/weight_gradient.hpp"
 
 namespace stgs::games {
 namespace {
@@ -35,17 +34,6 @@ py::tuple hinge(const Floats& scores, const Array<std::int64_t>& candidates) {
   return py::make_tuple(outcome.loss, outcome.accuracy, d_scores);
 }
 
-Floats gradient_of_weight(const Floats& d_outputs, const Floats& inputs, int threads) {
-  const std::size_t tokens = extent(inputs, 0), width = layer_width(inputs, 1);
-  const std::size_t outputs = extent(d_outputs, 1);
-  const float* left = shaped(d_outputs, {tokens, outputs}, "d_outputs");
-  const float* right = shaped(inputs, {tokens, width}, "inputs");
-  Floats gradient = empty({outputs, width});
-  float* out = gradient.mutable_data();
-  released([&] { weight_gradient(left, outputs, {right, tokens, width}, out, threads); });
-  return gradient;
-}
-
 // `moments` is the means, then the squares.
 void update(Floats parameters, const Floats& gradients, Floats moments, float size, float mean_rate,
             float square_rate, float epsilon) {
@@ -64,11 +52,11 @@ namespace stgs::bindings {
 void bind_games(py::module_ module) {
   module.def("draw_candidates", &games::candidates_for);
   module.def("hinge_loss", &games::hinge);
-  module.def("weight_gradient", &games::gradient_of_weight);
   // A converted copy would take the update in place of the caller's array.
   module.def("adam_update", &games::update, py::arg().noconvert(), py::arg(), py::arg().noconvert(),
              py::arg(), py::arg(), py::arg(), py::arg());
   bind_game_encoders(module);
+  bind_game_products(module);
   bind_game_agents(module);
 }
 

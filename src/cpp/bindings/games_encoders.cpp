@@ -11,11 +11,6 @@ using namespace bindings;
 using std::size_t;
 using Words = Array<std::int32_t>;
 
-Matrix<const float> as_matrix(const Floats& rows) {
-  const size_t count = extent(rows, 0), width = layer_width(rows, 1);
-  return {shaped(rows, {count, width}, "rows"), count, width};
-}
-
 BatchNorm as_norm(const Floats& rows, const Floats& counts, const Floats& scale,
                   const Floats& shift, float epsilon, float slope) {
   const Matrix<const float> inputs = as_matrix(rows);

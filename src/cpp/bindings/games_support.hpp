@@ -39,6 +39,11 @@ inline std::size_t layer_width(const py::array& array, int axis) {
   return width;
 }
 
+inline games::Matrix<const float> as_matrix(const Floats& rows) {
+  const std::size_t count = extent(rows, 0), width = layer_width(rows, 1);
+  return {shaped(rows, {count, width}, "rows"), count, width};
+}
+
 // Aligned to a cache line, which NumPy's own arrays are not.
 inline Floats empty(Shape shape) {
   std::size_t size = 1;
@@ -59,6 +64,7 @@ auto released(const Work& work) {
 }
 
 void bind_game_encoders(py::module_& module);
+void bind_game_products(py::module_& module);
 void bind_game_agents(py::module_& module);
 
 }  // namespace stgs::bindings

@@ -121,6 +121,10 @@ void sum_outer_products(Matrix<float> matrix, const float* const* left, const fl
   for (size_t first = 0; first == 0 || first < count; first += kBlock) {
     in_tiles<6>(matrix.rows, [&](auto rows, size_t row) {
       for (size_t column = 0; column < matrix.columns; column += 2 * kLanes) {
+        // Fetch the next tile's lines now, or storing to them stalls.
+        for (size_t r = row + rows.value; r < block_end(row + rows.value, 6, matrix.rows); ++r) {
+          __builtin_prefetch(matrix.values + r * matrix.columns + column, 1);
+        }
         combine_tile<rows.value>(
             first, block_end(first, kBlock, count), first == 0,
             [&](size_t r) { return matrix.values + (row + r) * matrix.columns + column; },
