@@ -19,7 +19,7 @@ _GRAMMARS = {
         S -> '(' S ')' [3] | '[' S ']' [3] | '(' ')' [2] | '[' ']' [2]""",
 }
 _SENTENCES = 100
-_SECONDS_FOR_A_GRAMMAR = 15
+_EFFORT = 20  # Fixed, so that a seed gives the same page on a slow machine.
 
 
 def demo(
@@ -52,9 +52,7 @@ def demo(
         for name, text in _GRAMMARS.items():
             source = Grammar.from_text(text)
             sentences = source.sample(_SENTENCES, seed=seed)
-            result = compare(
-                sentences, seed=seed, threads=threads, time_limit=_SECONDS_FOR_A_GRAMMAR
-            )
+            result = compare(sentences, seed=seed, threads=threads, effort=_EFFORT)
             examples.append(GrammarExample(name, source, sentences, result))
     write_demo_page(page, game, test, examples)
 

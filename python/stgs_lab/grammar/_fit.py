@@ -65,6 +65,11 @@ class Fit:
         """Where each restart stands, best first."""
         return self._search.scores(_MODELS[model])
 
+    def spread(self, model: str, restarts: int) -> float:
+        """From the best to the last of that many best restarts. One of them may copy the best."""
+        scores = self.scores(model)
+        return scores[0] - scores[restarts - 1] if len(scores) >= restarts else math.inf
+
     def trials(self, model: str) -> int:
         return self._search.trials(_MODELS[model])
 
@@ -142,10 +147,14 @@ class Fit:
             found.append(Replicates(method, logs, floors, all(exact)))
         return found
 
+    def _has_converged(self, model: str, bound: Replicates, run: Replicates) -> bool:
+        """Replicates can agree in a wrong mode, so the search must vouch for them as well."""
+        reaches_bound = run.pooled > statistics.median(bound.logs) - 1
+        found_twice = self.spread(model, 3) < 4
+        return run.deviation <= 1 and reaches_bound and found_twice
+
     def _choose(self, model: str, bound: Replicates, run: Replicates | None) -> Finding:
-        converged = run is not None and (
-            run.exact or (run.deviation <= 1 and run.pooled > statistics.median(bound.logs) - 1)
-        )
+        converged = run is not None and (run.exact or self._has_converged(model, bound, run))
         keep_run = run is not None and (
             converged or self.method != "auto" or run.pooled > bound.pooled
         )

@@ -17,10 +17,10 @@ _MORE_TIME_OR_LESS_DATA = f"{_MORE_TIME}, or fewer or shorter sentences."
 
 @dataclass(frozen=True)
 class SearchState:
-    """How far the search can be trusted. Each figure is the worse model's, in nats."""
+    """How far the search can be trusted. Figures in nats are the worse model's."""
 
     converged: bool  # Both evidences are estimates, not bounds.
-    trials: int
+    trials: int  # Of the model that is behind: only its failures can reverse a verdict.
     spread: float  # Between the best restart and the fourth best.
     narrowed_share: float  # Of the tokens, those in sentences too long for every tree to be tried.
     shortfall: Callable[[], float]  # On corpora simulated from the fitted grammars. Costly.
@@ -55,7 +55,9 @@ def decide(regular: Replicates, context_free: Replicates, search: SearchState) -
     doubt = _doubt_of_runs(regular, context_free) or _doubt_of_search(regular, context_free, search)
     if doubt is not None:
         return UNDECIDED, doubt
-    agreed = f"Every {leader} run beats every other run, by more than three standard errors in all"
+    agreed = (
+        f"Every {leader} run beats every rival run, and the margin passes three standard errors"
+    )
     if search.converged:
         return leader, f"{agreed}."
     return leader, (
@@ -71,7 +73,7 @@ def _doubt_of_runs(regular: Replicates, context_free: Replicates) -> str | None:
     if not math.isfinite(stderr):
         return f"A run lost all its particles. {_MORE_TIME}, or the default method."
     excess = difference - log_ceiling(regular)
-    if excess > 3 * stderr + _ROUNDING:
+    if excess > 3 * stderr + _ROUNDING * max(1, -regular.pooled / 1000):
         return (
             f"The Bayes factor is {excess / LOG_10:,.3g} over its ceiling in log10, so the "
             f"context-free runs missed mass. {_MORE_TIME_OR_LESS_DATA}"

@@ -70,13 +70,11 @@ class ComparisonWork:
 
     def _search_state(self, findings: list[Finding]) -> SearchState:
         fit = self._fit
-        restarts = [fit.scores(model) for model in MODELS]
+        behind = min(findings, key=lambda found: found.evidence.estimate)
         return SearchState(
             converged=all(found.evidence.kind == ESTIMATE for found in findings),
-            trials=min(map(fit.trials, MODELS)),
-            spread=max(
-                scores[0] - scores[3] if len(scores) > 3 else math.inf for scores in restarts
-            ),
+            trials=fit.trials(behind.evidence.model),
+            spread=max(fit.spread(model, 4) for model in MODELS),
             narrowed_share=fit.narrowed_share,
             shortfall=functools.cache(lambda: max(map(fit.shortfall, findings))),
         )

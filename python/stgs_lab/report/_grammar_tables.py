@@ -55,7 +55,11 @@ def headline(result: Comparison) -> str:
 
 
 def with_error(value: float, error: float, digits: int = 2) -> str:
-    return f"{value:,.{digits}f} ± {error:,.{digits}f}" if math.isfinite(value) else "undefined"
+    if not math.isfinite(value):
+        return "undefined"
+    # Rounded up, so that only an exact value shows no error.
+    shown = max(error, 10.0**-digits) if error > 0 else error
+    return f"{value:,.{digits}f} ± {shown:,.{digits}f}"
 
 
 def comparison_cells(result: Comparison) -> tuple[str, ...]:

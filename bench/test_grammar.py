@@ -1,0 +1,86 @@
+"""Precision, speed and scale of the grammar test."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+
+import pytest
+
+from stgs_lab.grammar import Grammar, compare, log_evidence
+from tests.grammar.known_grammars import STANDARD, STANDARD_REGULAR
+from tests.grammar.reference import log_floor
+
+SEEDS = range(5)
+
+
+def timed(function, *arguments, **options):
+    start = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - start
+
+
+@pytest.mark.parametrize("name", STANDARD)
+def test_standard_grammars(name, benchmark, figure):
+    grammar = Grammar.from_text(STANDARD[name])
+    sentences = grammar.sample(200, seed=0)
+    model = "regular" if name in STANDARD_REGULAR else "context-free"
+    runs = benchmark.pedantic(
+        lambda: [timed(log_evidence, sentences, model, seed=seed, threads=2) for seed in SEEDS]
+    )
+    floor = log_floor(grammar, sentences, model)
+    estimates = [result.estimate for result, _ in runs]
+    seconds = max(elapsed for _, elapsed in runs)
+    plain = log_evidence(sentences, model, method="plain", seed=0, threads=2, time_limit=seconds)
+    figure("plain over the floor", plain.estimate - floor)
+    figure("replicates' deviation", max(statistics.stdev(result.replicates) for result, _ in runs))
+    assert figure("over the floor", min(estimates) - floor) > 0
+    assert figure("deviation over seeds", statistics.stdev(estimates)) <= 0.5
+    assert figure("slowest seconds", seconds) <= 10
+
+
+@pytest.mark.parametrize("name", ["dyck2", "reber"])
+def test_two_threads(name, race):
+    sentences = Grammar.from_text(STANDARD[name]).sample(200, seed=0)
+
+    def on(threads):
+        return lambda: compare(sentences, seed=0, effort=27, threads=threads)
+
+    assert race(on(2), rounds=2, one_thread=on(1))["one_thread"] >= 1.7
+
+
+# 100,000 tokens of 150 symbols, in a process of its own so that its peak memory can be read.
+LARGE = """
+import json, resource, sys, time
+from stgs_lab.grammar import Grammar, compare
+stop, limit = float(sys.argv[1]), int(sys.argv[2])
+rules = [
+    f"Q{state} -> '{10 * state + k}' Q{(7 * state + k % 3 + 1) % 15} | '{10 * state + k}' [{stop}]"
+    for state in range(15) for k in range(10)
+]
+sentences, tokens = [], 0
+grammar = Grammar.from_text("\\n".join(rules))
+for sentence in grammar.sample(int(2e5 * stop), max_length=limit, seed=0):
+    if tokens < 100_000:
+        sentences.append(sentence)
+        tokens += len(sentence)
+start = time.perf_counter()
+result = compare(sentences, seed=0, threads=2, time_limit=30)
+print(json.dumps({
+    "seconds": time.perf_counter() - start,
+    "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+    "tokens": result.regular.tokens, "symbols": result.regular.symbols, "verdict": result.verdict,
+}))
+"""
+
+
+@pytest.mark.parametrize(("stop", "limit"), [(0.05, 200), (0.002, 2000)], ids=["short", "long"])
+def test_large_corpus(stop, limit, benchmark, figure):
+    command = [sys.executable, "-c", LARGE, str(stop), str(limit)]
+    measured = json.loads(benchmark.pedantic(lambda: subprocess.check_output(command)))
+    for name, value in measured.items():
+        figure(name, value)
+    assert measured["tokens"] >= 100_000
+    assert measured["symbols"] == 150
+    assert measured["seconds"] <= 30.5
+    assert measured["megabytes"] < 2048
