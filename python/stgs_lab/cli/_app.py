@@ -1,5 +1,6 @@
 """Registers the commands, and turns failures into one sentence and an exit status."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -66,4 +67,6 @@ def _explain(error: Exception) -> str | None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A label must not fail on a narrow encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run())

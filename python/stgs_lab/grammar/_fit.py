@@ -55,20 +55,19 @@ class Fit:
         self._earlier_best = dict.fromkeys(_MODELS, -math.inf)
 
     def advance_to(self, effort: int) -> None:
-        self._earlier_best = {model: self.scores(model)[0] for model in _MODELS}
+        self._earlier_best = {model: self.best_score(model) for model in _MODELS}
         self.effort = effort
         # The plain sampler needs the search only as a floor to be checked against.
         searching = math.ceil(effort / 4) if self.method == "plain" else effort
         self._search.advance_to(searching, self.budget.threads, self.budget.poll)
 
-    def scores(self, model: str) -> list[float]:
-        """Where each restart stands, best first."""
-        return self._search.scores(_MODELS[model])
+    def best_score(self, model: str) -> float:
+        return self._search.best_score(_MODELS[model])
 
     def spread(self, model: str, restarts: int) -> float:
-        """From the best to the last of that many best restarts. One of them may copy the best."""
-        scores = self.scores(model)
-        return scores[0] - scores[restarts - 1] if len(scores) >= restarts else math.inf
+        """How far under the best mode that many independent restarts have come."""
+        scores = self._search.restart_scores(_MODELS[model])[restarts - 1 :]
+        return self.best_score(model) - scores[0] if scores else math.inf
 
     def trials(self, model: str) -> int:
         return self._search.trials(_MODELS[model])
@@ -78,7 +77,7 @@ class Fit:
 
         It depends on the efforts visited, so it may end a timed run but never shape a result.
         """
-        gain = self.scores(model)[0] - self._earlier_best[model]
+        gain = self.best_score(model) - self._earlier_best[model]
         return self.effort >= _FAIR_EFFORT and gain < max(nats, 2)
 
     @property
@@ -95,14 +94,21 @@ class Fit:
             model: max(pair, key=lambda runs: runs.pooled)
             for model, *pair in zip(models, bounds, floors, strict=True)
         }
-        sampler = "plain" if self.method == "plain" else "guided"
-        sampled = [model for model in models if self._worth_sampling(model, bound_of[model])]
-        runs = self._run([(model, sampler, self._particles(model, sampler)) for model in sampled])
-        run_of = dict(zip(sampled, runs, strict=True))
-        return [self._choose(model, bound_of[model], run_of.get(model)) for model in models]
+        runs = self._run([self._main_plan(model, bound_of[model]) for model in models])
+        return [self._choose(m, bound_of[m], run) for m, run in zip(models, runs, strict=True)]
 
-    def _sweeps(self, model: str) -> int:
-        work = self.effort * _WORK["search"] / (10 if self.method == "plain" else 1)
+    def _main_plan(self, model: str, bound: Replicates) -> tuple[str, str, int]:
+        if self.method == "plain":
+            return model, "plain", self._particles(model, "plain")
+        if self.method == "guided" or (
+            self.method == "auto" and self._worth_sampling(model, bound)
+        ):
+            return model, "guided", self._particles(model, "guided")
+        # The sampler's share of the work goes to a slower annealing.
+        return model, "search", self._sweeps(model, _WORK["guided"])
+
+    def _sweeps(self, model: str, rate: float = _WORK["search"]) -> int:
+        work = self.effort * rate / (10 if self.method == "plain" else 1)
         return min(int(work / (self._search.sweep_work(_MODELS[model]) + 2e4)), 10**6)
 
     def _particles(self, model: str, sampler: str) -> int:
@@ -114,8 +120,6 @@ class Fit:
         return max(int(min(self.effort * _WORK[sampler] / each, _PARTICLE_BYTES / size)), 2)
 
     def _worth_sampling(self, model: str, bound: Replicates) -> bool:
-        if self.method != "auto":
-            return self.method != "search"
         particles = self._particles(model, "guided")
         if particles < 20 or self._search.rule_count(_MODELS[model]) <= 25:
             return particles >= 20
@@ -150,15 +154,13 @@ class Fit:
     def _has_converged(self, model: str, bound: Replicates, run: Replicates) -> bool:
         """Replicates can agree in a wrong mode, so the search must vouch for them as well."""
         reaches_bound = run.pooled > statistics.median(bound.logs) - 1
-        found_twice = self.spread(model, 3) < 4
+        found_twice = self.spread(model, 2) < 4
         return run.deviation <= 1 and reaches_bound and found_twice
 
-    def _choose(self, model: str, bound: Replicates, run: Replicates | None) -> Finding:
-        converged = run is not None and (run.exact or self._has_converged(model, bound, run))
-        keep_run = run is not None and (
-            converged or self.method != "auto" or run.pooled > bound.pooled
-        )
-        chosen = run if run is not None and keep_run else bound
+    def _choose(self, model: str, bound: Replicates, run: Replicates) -> Finding:
+        converged = run.method != "search" and (run.exact or self._has_converged(model, bound, run))
+        asked_for = self.method in ("guided", "plain")
+        chosen = run if converged or asked_for or run.pooled > bound.pooled else bound
         sweeps = min(self._sweeps(model) // 2, 30)
         rules = self._search.best_grammar(
             _MODELS[model], sweeps, self.budget.seed, self.budget.poll
@@ -197,7 +199,7 @@ class Fit:
         truth = twin._search.score_grammar(
             _MODELS[model], finding.rules, sweeps, self.budget.seed, self.budget.poll
         )
-        return max(truth - twin.scores(model)[0], 0.0)
+        return max(truth - twin.best_score(model), 0.0)
 
     def predict(self, model: str, other: Corpus) -> list[float]:
         """Each of the other sentences' log probability, given this corpus."""

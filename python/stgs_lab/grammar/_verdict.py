@@ -21,7 +21,7 @@ class SearchState:
 
     converged: bool  # Both evidences are estimates, not bounds.
     trials: int  # Of the model that is behind: only its failures can reverse a verdict.
-    spread: float  # Between the best restart and the fourth best.
+    spread: float  # Between the best mode and the third best independent restart.
     narrowed_share: float  # Of the tokens, those in sentences too long for every tree to be tried.
     shortfall: Callable[[], float]  # On corpora simulated from the fitted grammars. Costly.
 

@@ -74,7 +74,7 @@ class ComparisonWork:
         return SearchState(
             converged=all(found.evidence.kind == ESTIMATE for found in findings),
             trials=fit.trials(behind.evidence.model),
-            spread=max(fit.spread(model, 4) for model in MODELS),
+            spread=max(fit.spread(model, 3) for model in MODELS),
             narrowed_share=fit.narrowed_share,
             shortfall=functools.cache(lambda: max(map(fit.shortfall, findings))),
         )

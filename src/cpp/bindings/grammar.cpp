@@ -89,10 +89,13 @@ void bind_grammar(py::module_ module) {
            })
       .def("run", &run_jobs)
       .def("trials", &Search::trials)
-      .def("scores",
+      .def("best_score",
+           [](const Search& search, Model model) { return search.modes(model).front()->score; })
+      .def("restart_scores",
            [](const Search& search, Model model) {
              std::vector<double> scores;
-             for (const SharedMode& mode : search.modes(model)) scores.push_back(mode->score);
+             for (const SharedMode& mode : search.independent_modes(model))
+               scores.push_back(mode->score);
              return scores;
            })
       .def("max_span", [](const Search& search) { return affordable_span(search.corpus()); })

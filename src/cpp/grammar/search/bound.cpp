@@ -1,4 +1,4 @@
-// The urns start with several corpora's worth of the mode's counts, where derivations can be drawn
+// The urns start with two corpora's worth of the mode's counts, where derivations can be drawn
 // almost exactly, and lose them sweep by sweep. Two last factors lead from the urns to the model:
 // one frees the base measure, and one keeps a derivation from counting once for each labelling.
 #include "grammar/search/bound.hpp"
@@ -10,7 +10,7 @@
 namespace stgs::grammar {
 namespace {
 
-constexpr double kFirstStrength = 4, kLastStrength = 0.003;
+constexpr double kFirstStrength = 2, kLastStrength = 3e-4;
 constexpr int kMostReferences = 8;
 
 // Averages over a short walk around the mode.

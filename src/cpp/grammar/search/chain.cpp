@@ -32,7 +32,17 @@ double sweep_and_score(Analysis& analysis, const Prior& prior, Reparser& reparse
   RuleCounts& counts = analysis.counts;
   if (counts.label_count() < kMostLabels) counts.spare_label();
   Urns urns(prior, counts);
-  double score = reparser.explore(analysis, urns) + counts.log_joint(prior);
+  std::vector<int> before(counts.size());
+  for (int rule = 0; rule < counts.size(); ++rule) before[rule] = counts[rule].count;
+  double score = reparser.explore(analysis, urns);
+  score += counts.log_joint(prior);
+  // The entropy holds the other sentences fixed, and misses how they can all shift together. A
+  // count's change in one sweep gives a rough measure of that freedom.
+  for (int rule = 0; rule < std::ssize(before); ++rule) {
+    const auto [low, high] = std::minmax(before[rule], counts[rule].count);
+    if (low > 0)
+      score += 0.5 * std::log1p(2 * std::min(1.0 * (high - low) * (high - low) / low, 4.0));
+  }
   // The seatings with more than one table for a rule.
   for (int rule = 0; rule < counts.size(); ++rule) {
     const int more = counts[rule].count - 1;

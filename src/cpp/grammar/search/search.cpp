@@ -76,12 +76,12 @@ void Search::exchange() {
   }
 }
 
-std::vector<SharedMode> Search::modes(Model model) const {
+std::vector<SharedMode> Search::modes_from(Model model, int first_chain) const {
   std::vector<SharedMode> found;
   const auto add = [&](const SharedMode& mode) {
     if (std::ranges::find(found, mode) == found.end()) found.push_back(mode);
   };
-  for (const Chain& chain : chains_[static_cast<int>(model)]) {
+  for (const Chain& chain : std::span(chains_[static_cast<int>(model)]).subspan(first_chain)) {
     add(chain.current());
     for (const SharedMode& mode : chain.finished()) add(mode);
   }

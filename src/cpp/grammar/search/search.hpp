@@ -17,7 +17,11 @@ class Search {
   void advance_to(std::int64_t effort, int threads, Cancellation& cancellation);
 
   // Where each restart ended or now stands, best first.
-  std::vector<SharedMode> modes(Model model) const;
+  std::vector<SharedMode> modes(Model model) const { return modes_from(model, 0); }
+
+  // The same without the first chain's, which copies the others.
+  std::vector<SharedMode> independent_modes(Model model) const { return modes_from(model, 1); }
+
   int trials(Model model) const;
 
   const Corpus& corpus() const { return corpus_; }
@@ -26,6 +30,7 @@ class Search {
  private:
   static constexpr int kChains = 4;  // for each model
   void exchange();
+  std::vector<SharedMode> modes_from(Model model, int first_chain) const;
 
   const Corpus corpus_;
   const std::array<Prior, 2> priors_;
