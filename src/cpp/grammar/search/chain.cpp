@@ -161,7 +161,8 @@ void Chain::begin(Tools& tools, const SharedMode& other) {
   }
   const auto kind = drawn == kPerturbations ? Perturbation::lift : static_cast<Perturbation>(drawn);
   const bool blind = kind == Perturbation::split_at_random || kind == Perturbation::split_runs;
-  const int relabellings = blind ? 0 : static_cast<int>(random_.below(2) * random_.below(4));
+  const bool tidy = kind == Perturbation::lift_closers || random_.below(2);
+  const int relabellings = blind || !tidy ? 0 : static_cast<int>(random_.below(4));
   trial_ = {{corpus_, perturb(current_->analysis, kind, any_context(), random_)},
             relabellings,
             (blind ? 2 : 1) << random_.below(blind ? 3 : 2)};

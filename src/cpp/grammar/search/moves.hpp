@@ -20,10 +20,11 @@ enum class Perturbation {
   split_runs,  // a run of one label changes label part of the way along
   split_at_random,
   copy_subtrees,  // a group's descendants get labels of their own
-  lift,           // a group leaves its parents for an ancestor; this and the next change the trees
+  lift,           // a group leaves its parents for an ancestor; from here on the trees change
   sink,           // a group moves under its left siblings
+  lift_closers,   // the leaf that ends a right-branching chain becomes the chain's sibling
 };
-constexpr int kRegularPerturbations = 5, kPerturbations = 7;
+constexpr int kRegularPerturbations = 5, kPerturbations = 8;
 
 Forest perturb(const Analysis& analysis, Perturbation kind, Context context, Random& random);
 

@@ -8,6 +8,8 @@
 namespace stgs::grammar {
 namespace {
 
+constexpr std::size_t kHighest = 64;  // ancestors that a token may rise past
+
 class Perturber {
  public:
   Perturber(const Analysis& analysis, Context context, Random& random)
@@ -50,11 +52,15 @@ class Perturber {
       case Perturbation::sink:
         sink(group);
         break;
+      case Perturbation::lift_closers:
+        lift_closers();
+        break;
     }
     return std::move(forest_);
   }
 
  private:
+  bool has_room_for_twins() const { return fresh_ * 2 <= kMostLabels; }
   bool coin() { return random_.bits() & 1; }
   int any_of(std::span<const int> tokens) { return tokens[random_.below(tokens.size())]; }
   Symbol terminal(int token) const { return analysis_.counts[analysis_.rules[token]].terminal; }
@@ -150,12 +156,11 @@ class Perturber {
 
   // One token shows the way: the others rise as far, or to an ancestor like its new parent.
   void lift(std::span<const int> group) {
-    constexpr std::size_t kHighest = 64;
     const std::vector<int> example = possible_hosts(any_of(group), kHighest);
     if (example.empty()) return;
     const std::size_t height = random_.below(1 + random_.below(example.size()));
     const int model = example[height], style = static_cast<int>(random_.below(4));
-    const bool rename = fresh_ * 2 <= kMostLabels && coin();
+    const bool rename = has_room_for_twins() && coin();
     for (const int token : group) {
       if (forest_.end[token] != forest_.end[links_.parent[token]]) continue;
       const std::vector<int> hosts = possible_hosts(token, style == 0 ? height + 1 : kHighest);
@@ -166,17 +171,34 @@ class Perturber {
                             : terminal(candidate) == terminal(model);
       });
       if (host == hosts.end()) continue;
-      for (int passed = links_.parent[token]; passed != *host; passed = links_.parent[passed]) {
-        forest_.end[passed] = token;
-        if (rename) forest_.label[passed] = fresh_ + analysis_.label(passed);
-      }
-      links_.parent[token] = *host;
+      lift_to(*host, token, rename);
     }
+  }
+
+  // Turns "B -> item B | closer" into "items, then a closer". Where there are several kinds of
+  // bracket, that pays only if all of them change at once.
+  void lift_closers() {
+    const bool all = coin();
+    for (int token = 0; token < forest_.size(); ++token) {
+      const int parent = links_.parent[token];
+      if (parent < 0 || forest_.end[parent] != token + 1) continue;
+      if (!all && mix(salt_ + terminal(token)) & 1) continue;
+      const std::vector<int> hosts = possible_hosts(token, kHighest);
+      if (!hosts.empty()) lift_to(hosts.back(), token, has_room_for_twins());
+    }
+  }
+
+  void lift_to(int host, int token, bool rename) {
+    for (int passed = links_.parent[token]; passed != host; passed = links_.parent[passed]) {
+      forest_.end[passed] = token;
+      if (rename) forest_.label[passed] = fresh_ + analysis_.label(passed);
+    }
+    links_.parent[token] = host;
   }
 
   // To the foot of the left sibling's right edge, or one step down it.
   void sink(std::span<const int> group) {
-    const bool to_foot = coin(), rename = fresh_ * 2 <= kMostLabels && coin();
+    const bool to_foot = coin(), rename = has_room_for_twins() && coin();
     for (const int token : group) {
       const int parent = links_.parent[token];
       if (parent == token - 1) continue;
