@@ -34,9 +34,10 @@ def test_public_corpus(name, public_data, benchmark, figure):
     path, options = CORPORA[name]
     corpus = read_corpus(public_data / path, **options)
     figure("counts", corpus.counts)
-    result = benchmark.pedantic(lambda: compare(corpus.sentences, seed=0, effort=400))
+    effort = 400 if name in ("finch", "english-10") else 160
+    result = benchmark.pedantic(lambda: compare(corpus.sentences, seed=0, effort=effort))
     record(figure, result)
-    scores = held_out(corpus.sentences, seed=0, effort=50)
+    scores = held_out(corpus.sentences, seed=0, effort=27)
     figure("held out", {model: round(rate, 3) for model, rate in scores.per_token.items()})
     figure(
         "regular minus context-free", f"{scores.difference:.4f} ± {scores.difference_stderr:.4f}"

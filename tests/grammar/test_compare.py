@@ -167,3 +167,20 @@ def test_progress_rises_to_one():
 def test_bad_input(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_search_leaves_the_mode_that_carries_closers_along(seed):
+    # "P -> ')' | '(' P P | '[' Q P" also gives these sentences, but is 20 nats under the floor.
+    grammar, sentences = Grammar.from_text(STANDARD["dyck2"]), corpus("dyck2", 200)
+    result = log_evidence(sentences, "context-free", method="search", seed=seed, effort=9)
+    assert result.estimate > log_floor(grammar, sentences, "context-free")
+
+
+def test_a_context_free_bound_is_never_under_the_regular_floor():
+    generator = random.Random(0)
+    chain = [[(5 * k + generator.randrange(2)) % 23 for k in range(40)] for _ in range(60)]
+    result = compare(chain, seed=0, effort=1)
+    assert (result.verdict, result.context_free.kind) == ("undecided", "lower-bound")
+    assert result.log10_bayes_factor == pytest.approx(result.ceiling)
+    assert log_evidence(chain, "context-free", seed=0, effort=1) == result.context_free

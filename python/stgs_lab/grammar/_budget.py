@@ -26,6 +26,10 @@ class Work(Protocol[Result]):
     @property
     def corpora(self) -> int: ...
 
+    @property
+    def skipped_searches(self) -> float:
+        """Checks that the last evaluation did not need and the next may, in units of the search."""
+
     def advance_to(self, effort: int) -> None: ...
 
     def evaluate(self) -> tuple[Result, bool]:
@@ -91,7 +95,8 @@ class Budget:
                 (searched - began) / (effort - previous), self._rate(work, _NOMINAL_SEARCH / 2)
             )
             evaluation = max((ended - searched) / effort, self._rate(work, _NOMINAL_EVALUATION / 4))
-            left = 0.85 * (self._start + self.time_limit - ended)
+            evaluation += work.skipped_searches * search
+            left = 0.88 * (self._start + self.time_limit - ended)
             affordable = min(int((left + effort * search) / (search + evaluation)), MAX_EFFORT)
             if final or affordable < max(1.2 * effort, effort + 1):
                 return result

@@ -30,6 +30,8 @@ _ESTIMATORS = {
 _WORK = {"guided": 6e6, "search": 2e6, "plain": 12e6}
 _PARTICLE_BYTES = 2e8
 _FAIR_EFFORT = 27
+SHORTFALL_SHARE = 1 / 3
+
 
 _CountedRules = list[tuple[int, int, list[int], float]]
 
@@ -194,7 +196,7 @@ class Fit:
         except TooLongError:
             return math.inf
         twin = Fit(self.corpus.with_codes(sentences), self.prior, "search", self.budget)
-        twin.advance_to(math.ceil(self.effort / 3))
+        twin.advance_to(math.ceil(self.effort * SHORTFALL_SHARE))
         sweeps = max(min(self._sweeps(model), 10), 1)
         truth = twin._search.score_grammar(
             _MODELS[model], finding.rules, sweeps, self.budget.seed, self.budget.poll

@@ -73,6 +73,8 @@ def held_out(
 
 
 class _CrossValidation:
+    skipped_searches = 0.0
+
     def __init__(
         self,
         corpus: Corpus,

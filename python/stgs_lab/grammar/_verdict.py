@@ -1,6 +1,7 @@
 """When a difference between two evidences may be called a verdict."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -27,16 +28,7 @@ class SearchState:
 
 
 def jeffreys(log10_factor: float) -> str:
-    size = abs(log10_factor)
-    return (
-        "weak"
-        if size < 0.5
-        else "substantial"
-        if size < 1
-        else "strong"
-        if size < 2
-        else "decisive"
-    )
+    return ("weak", "substantial", "strong", "decisive")[bisect((0.5, 1, 2), abs(log10_factor))]
 
 
 def log_ceiling(regular: Replicates) -> float:
@@ -75,8 +67,8 @@ def _doubt_of_runs(regular: Replicates, context_free: Replicates) -> str | None:
     excess = difference - log_ceiling(regular)
     if excess > 3 * stderr + _ROUNDING * max(1, -regular.pooled / 1000):
         return (
-            f"The Bayes factor is {excess / LOG_10:,.3g} over its ceiling in log10, so the "
-            f"context-free runs missed mass. {_MORE_TIME_OR_LESS_DATA}"
+            f"The runs put the Bayes factor {excess / LOG_10:,.3g} over its ceiling in log10, so "
+            f"the context-free ones missed mass. {_MORE_TIME_OR_LESS_DATA}"
         )
     if min(regular.logs) <= max(context_free.logs) and min(context_free.logs) <= max(regular.logs):
         return f"The runs of the two models overlap. {_MORE_TIME_OR_LESS_DATA}"

@@ -3,9 +3,11 @@
 import functools
 import math
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 
-from stgs_lab.grammar._fit import Finding, Fit
-from stgs_lab.grammar._prior import CONTEXT_FREE, MODELS
+from stgs_lab.grammar._fit import SHORTFALL_SHARE, Finding, Fit
+from stgs_lab.grammar._prior import CONTEXT_FREE, MODELS, REGULAR
+from stgs_lab.grammar._replicates import Replicates
 from stgs_lab.grammar._results import (
     DIFFERENCE_OF_BOUNDS,
     ESTIMATE,
@@ -21,8 +23,29 @@ _EFFORT_FOR_REGULAR = 81
 _PRECISE_NATS = 0.15
 
 
+def _may_use_floor(fit: Fit, found: Finding) -> bool:
+    is_bound = found.evidence.model == CONTEXT_FREE and found.evidence.kind != ESTIMATE
+    return is_bound and fit.method in ("auto", "search")
+
+
+def _raised_to_floor(context_free: Finding, regular: Finding) -> Evidence:
+    """Regular derivations are context-free ones too, so their mass may be the better bound."""
+    floors = regular.replicates.floors
+    floor = Replicates(regular.replicates.method, floors, floors)
+    if floor.pooled <= context_free.evidence.estimate:
+        return context_free.evidence
+    return replace(
+        context_free.evidence,
+        estimate=floor.pooled,
+        stderr=floor.stderr,
+        method=floor.method,
+        replicates=floors,
+    )
+
+
 class EvidenceWork:
     corpora = 1
+    skipped_searches = 0.0
 
     def __init__(self, fit: Fit, model: str) -> None:
         self._fit, self._model = fit, model
@@ -30,6 +53,8 @@ class EvidenceWork:
 
     def evaluate(self) -> tuple[Evidence, bool]:
         (found,) = self._fit.find([self._model])
+        if _may_use_floor(self._fit, found):
+            return _raised_to_floor(found, *self._fit.find([REGULAR])), False
         precise = found.evidence.kind == ESTIMATE and found.evidence.stderr <= _PRECISE_NATS
         return found.evidence, found.replicates.exact or (
             precise and self._fit.is_steady(self._model)
@@ -38,6 +63,7 @@ class EvidenceWork:
 
 class ComparisonWork:
     corpora = 1
+    skipped_searches = 0.0
 
     def __init__(self, fit: Fit) -> None:
         self._fit = fit
@@ -48,17 +74,21 @@ class ComparisonWork:
         regular, context_free = findings = fit.find(MODELS)
         state = self._search_state(findings)
         verdict, reason = decide(regular.replicates, context_free.replicates, state)
-        difference = regular.evidence.estimate - context_free.evidence.estimate
+        # The verdict goes by the context-free runs' own result, since falling short is a warning.
+        rival = context_free.evidence
+        if verdict == UNDECIDED and _may_use_floor(fit, context_free):
+            rival = _raised_to_floor(context_free, regular)
+        difference = regular.evidence.estimate - rival.estimate
         result = Comparison(
             verdict=verdict,
             reason=reason,
             strength=None if verdict == UNDECIDED else jeffreys(difference / LOG_10),
             log10_bayes_factor=difference / LOG_10,
-            stderr=math.hypot(regular.evidence.stderr, context_free.evidence.stderr) / LOG_10,
+            stderr=math.hypot(regular.evidence.stderr, rival.stderr) / LOG_10,
             ceiling=log_ceiling(regular.replicates) / LOG_10,
             kind=ESTIMATE if state.converged else DIFFERENCE_OF_BOUNDS,
             regular=regular.evidence,
-            context_free=context_free.evidence,
+            context_free=rival,
             seed=fit.budget.seed,
             effort=fit.effort,
         )
@@ -71,12 +101,20 @@ class ComparisonWork:
     def _search_state(self, findings: list[Finding]) -> SearchState:
         fit = self._fit
         behind = min(findings, key=lambda found: found.evidence.estimate)
+        converged = all(found.evidence.kind == ESTIMATE for found in findings)
+        self.skipped_searches = 0.0 if converged else len(findings) * SHORTFALL_SHARE
+
+        @functools.cache
+        def shortfall() -> float:
+            self.skipped_searches = 0.0
+            return max(map(fit.shortfall, findings))
+
         return SearchState(
-            converged=all(found.evidence.kind == ESTIMATE for found in findings),
+            converged=converged,
             trials=fit.trials(behind.evidence.model),
             spread=max(fit.spread(model, 3) for model in MODELS),
             narrowed_share=fit.narrowed_share,
-            shortfall=functools.cache(lambda: max(map(fit.shortfall, findings))),
+            shortfall=shortfall,
         )
 
 
@@ -84,6 +122,10 @@ class ComparisonsWork:
     def __init__(self, fits: Mapping[Hashable, Fit]) -> None:
         self._parts = {key: ComparisonWork(fit) for key, fit in fits.items()}
         self.corpora = len(fits)
+
+    @property
+    def skipped_searches(self) -> float:
+        return sum(part.skipped_searches for part in self._parts.values()) / self.corpora
 
     def advance_to(self, effort: int) -> None:
         for part in self._parts.values():
