@@ -25,9 +25,12 @@ format: install
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(NATIVE)
 
+# The page is rewritten even if a target is missed.
+BENCH ?= bench
 bench: install
 	$(PIP) --group bench
-	$(BIN)/pytest bench
+	$(BIN)/pytest $(BENCH) --benchmark-json=build/bench.json; missed=$$?; \
+		$(BIN)/python -m bench.page docs/benchmarks.md build/bench.json && exit $$missed
 
 # With no nvcc to be found, the wheel has no CUDA module. With one, it covers sm_75 to sm_120.
 # Sharing the install's build folder makes this a matter of seconds.

@@ -11,12 +11,15 @@ _FIGURES = []
 
 @pytest.fixture
 def figure(benchmark, request):
-    """Record a measured figure. It is printed at the end, and kept by --benchmark-json."""
+    """Record a figure of the test, or of one `row` of it. Its name heads a column in the docs."""
 
-    def record(name, value):
-        benchmark.extra_info[name] = value
+    def record(name, value, *, row=None):
+        info, label = benchmark.extra_info, request.node.name
+        if row is not None:
+            info, label = info.setdefault("rows", {}).setdefault(row, {}), f"{label}: {row}"
+        info[name] = value
         shown = f"{value:,.6g}" if isinstance(value, float) else value
-        _FIGURES.append(f"{request.node.name}: {name} = {shown}")
+        _FIGURES.append(f"{label}: {name} = {shown}")
         return value
 
     return record
@@ -37,7 +40,8 @@ def race(benchmark, figure):
 
         benchmark.pedantic(ours, setup=time_peers, rounds=rounds)
         best = figure("seconds", benchmark.stats.stats.min)
-        return {name: figure(f"times {name}", min(seconds[name]) / best) for name in peers}
+        ratios = {name: min(seconds[name]) / best for name in peers}
+        return {name: figure(f"times {name.replace('_', ' ')}", ratios[name]) for name in peers}
 
     return run
 

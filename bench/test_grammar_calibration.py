@@ -15,32 +15,33 @@ def run(sentences, **options):
     return compare(sentences, **options), time.process_time() - start
 
 
-def describe(result, seconds):
-    return (
-        f"{result.verdict} {result.log10_bayes_factor:.2f} ± {result.stderr:.2f} "
-        f"({result.regular.kind}, {result.context_free.kind}; {seconds:.1f} core-seconds)"
-    )
+def describe(result):
+    mark = "" if result.kind == "estimate" else "†"
+    return f"{result.verdict}, {result.log10_bayes_factor:.2f} ± {result.stderr:.2f}{mark}"
 
 
-@pytest.mark.parametrize(("count", "effort"), [(20, 27), (200, 81)])
-def test_calibration(count, effort, benchmark, figure):
+@pytest.mark.parametrize(("sentences", "effort"), [(20, 27), (200, 81)])
+def test_calibration(sentences, effort, benchmark, figure):
     def judge(name, text, truth):
-        sentences = Grammar.from_text(text).sample(count, max_length=200, seed=1)
-        result, seconds = run(sentences, seed=0, effort=effort)
-        figure(name, describe(result, seconds))
+        corpus = Grammar.from_text(text).sample(sentences, max_length=200, seed=1)
+        result, seconds = run(corpus, seed=0, effort=effort)
         # A unit of effort costs the plain method a different time, so a short run prices it.
-        _, price = run(sentences, method="plain", seed=0, effort=4)
-        plain = run(sentences, method="plain", seed=0, effort=max(round(4 * seconds / price), 1))
-        figure(f"{name}, plain", describe(*plain))
+        _, price = run(corpus, method="plain", seed=0, effort=3)
+        plain, _ = run(corpus, method="plain", seed=0, effort=max(round(3 * seconds / price), 1))
+        figure("class", truth, row=name)
+        figure("core-seconds", seconds, row=name)
+        figure("default method", describe(result), row=name)
+        figure("plain method", describe(plain), row=name)
         if result.verdict not in (truth, "undecided"):
-            again, seconds = run(sentences, seed=1, effort=3 * effort)
-            figure(f"{name}, another seed at three times the effort", describe(again, seconds))
+            again, _ = run(corpus, seed=1, effort=3 * effort)
+            figure("rerun", describe(again), row=name)
             assert again.verdict in (result.verdict, "undecided")
-        return result.verdict == truth, plain[0].verdict == truth
+        return result.verdict == truth, plain.verdict == truth
 
     outcomes = benchmark.pedantic(
         lambda: [judge(*item, truth) for truth, known in CLASSES.items() for item in known.items()]
     )
-    right, plain_right = (sum(column) / len(outcomes) for column in zip(*outcomes, strict=True))
-    figure("plain: share with the generating class", plain_right)
-    assert figure("share with the generating class", right) >= (0.9 if count == 200 else 0.5)
+    right, plain_right = (sum(column) for column in zip(*outcomes, strict=True))
+    figure("decided for the generating class", f"{right} of {len(outcomes)}")
+    figure("by the plain method", plain_right)
+    assert right / len(outcomes) >= (0.9 if sentences == 200 else 0.5)

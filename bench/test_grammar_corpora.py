@@ -7,46 +7,53 @@ from stgs_lab.io import read_corpus
 
 CORPORA = {
     "finch": ("finch", {}),
-    "english-10": ("english-literature", {"max_length": 10}),
+    "English, up to 10 tags": ("english-literature", {"max_length": 10}),
     "canary": ("canary", {"ignore": ["SIL", "TRASH"]}),
     "automata": ("automata", {}),
     "jazz": ("jazz", {}),
-    "english": ("english-literature", {}),
+    "English": ("english-literature", {}),
     "emergent": ("emergent-messages/V13L5s0_orig.txt", {}),
-    "emergent-shuffled": ("emergent-messages/V13L5_shuf.txt", {}),
-    "emergent-random": ("emergent-messages/V13L5_rand.txt", {}),
+    "emergent, shuffled": ("emergent-messages/V13L5_shuf.txt", {}),
+    "emergent, random": ("emergent-messages/V13L5_rand.txt", {}),
 }
 
 
+@pytest.fixture
+def sentences(corpus, public_data):
+    path, options = CORPORA[corpus]
+    return read_corpus(public_data / path, **options).sentences
+
+
 def record(figure, result):
+    figure("effort", result.effort)
     for evidence in (result.regular, result.context_free):
-        grammar = evidence.grammar
-        figure(
-            evidence.model,
-            f"{evidence.estimate:.1f} ± {evidence.stderr:.1f} ({evidence.kind}, "
-            f"{len(grammar.rules)} rules, self-embeds: {grammar.self_embeds})",
-        )
-    figure("verdict", f"{result.verdict} at effort {result.effort}. {result.reason}")
+        mark = "" if evidence.kind == "estimate" else "≥ "
+        figure(evidence.model, f"{mark}{evidence.estimate:,.1f} ± {evidence.stderr:.1f}")
+    figure("self-embeds", "yes" if result.context_free.grammar.self_embeds else "no")
+    figure("verdict", result.verdict)
+    figure("reason", result.reason.partition(" Try ")[0])
 
 
-@pytest.mark.parametrize("name", CORPORA)
-def test_public_corpus(name, public_data, benchmark, figure):
-    path, options = CORPORA[name]
-    corpus = read_corpus(public_data / path, **options)
-    figure("counts", corpus.counts)
-    effort = 400 if name in ("finch", "english-10") else 160
-    result = benchmark.pedantic(lambda: compare(corpus.sentences, seed=0, effort=effort))
+@pytest.mark.parametrize("corpus", CORPORA)
+def test_verdict(corpus, sentences, benchmark, figure):
+    effort = 400 if corpus in ("finch", "English, up to 10 tags") else 160
+    result = benchmark.pedantic(lambda: compare(sentences, seed=0, effort=effort))
+    figure("tokens", result.regular.tokens)
     record(figure, result)
-    scores = held_out(corpus.sentences, seed=0, effort=27)
-    figure("held out", {model: round(rate, 3) for model, rate in scores.per_token.items()})
-    figure(
-        "regular minus context-free", f"{scores.difference:.4f} ± {scores.difference_stderr:.4f}"
-    )
+    assert result.log10_bayes_factor <= result.ceiling + 3 * result.stderr
+
+
+@pytest.mark.parametrize("corpus", CORPORA)
+def test_held_out(corpus, sentences, benchmark, figure):
+    scores = benchmark.pedantic(lambda: held_out(sentences, seed=0, effort=27))
+    for model, rate in scores.per_token.items():
+        figure(model, f"{rate:.3f}")
+    figure("regular - context-free", f"{scores.difference:.4f} ± {scores.difference_stderr:.4f}")
     assert scores.per_token["regular"] > scores.per_token["unigram"]
 
 
-def test_finch_in_a_minute(public_data, benchmark, figure):
-    sentences = read_corpus(public_data / "finch").sentences
+@pytest.mark.parametrize("corpus", ["finch"])
+def test_in_a_minute(corpus, sentences, benchmark, figure):
     result = benchmark.pedantic(lambda: compare(sentences, seed=1, threads=2, time_limit=60))
     record(figure, result)
     assert result.regular.estimate > -3325

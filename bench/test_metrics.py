@@ -55,9 +55,9 @@ def test_topsim(race, figure, benchmark, length):
         return scipy_spearman(distance.pdist(meanings, "hamming"), text)
 
     assert sl.topsim(meanings, messages) == pytest.approx(peer(), abs=1e-10)
-    times = race(lambda: sl.topsim(meanings, messages, threads=1), rapidfuzz_scipy=peer)
+    times = race(lambda: sl.topsim(meanings, messages, threads=1), RapidFuzz_with_SciPy=peer)
     figure("ns a pair", nanoseconds_a_pair(benchmark, ITEMS))
-    assert times["rapidfuzz_scipy"] >= 50
+    assert times["RapidFuzz_with_SciPy"] >= 50
 
 
 def test_topsim_against_a_python_callable(race):
@@ -75,7 +75,7 @@ def test_topsim_against_a_python_callable(race):
         return sl.topsim(meanings, messages, message_distance="levenshtein_mean", threads=1)
 
     assert ours() == pytest.approx(peer(), abs=1e-10)
-    assert race(ours, egg_recipe=peer)["egg_recipe"] >= 1000
+    assert race(ours, the_EGG_recipe=peer)["the_EGG_recipe"] >= 1000
 
 
 def test_topsim_of_cosine(race, figure, benchmark):
@@ -89,13 +89,13 @@ def test_topsim_of_cosine(race, figure, benchmark):
         return scipy_spearman(numpy_cosine(rows), text)
 
     assert ours() == pytest.approx(peer(), abs=1e-9)
-    times = race(ours, rounds=3, numpy_rapidfuzz_scipy=peer)
+    times = race(ours, rounds=3, NumPy_RapidFuzz_and_SciPy=peer)
     figure("ns a pair", nanoseconds_a_pair(benchmark, ITEMS))
     setup = "from bench.test_metrics import *; rows, messages = features(), language(ITEMS, 20)[1]"
     own = measure_alone(setup, "sl.topsim(rows, messages, meaning_distance='cosine', threads=1)")
     other = measure_alone(setup, "scipy_spearman(numpy_cosine(rows), as_text(messages))")
     assert figure("MB", own["added"]) <= figure("peer's MB", other["added"]) / 4
-    assert times["numpy_rapidfuzz_scipy"] >= 5
+    assert times["NumPy_RapidFuzz_and_SciPy"] >= 5
 
 
 @pytest.mark.parametrize(("length", "target"), [(4, 2), (8, 2), (20, 2), (64, 1), (200, 1)])
@@ -105,9 +105,9 @@ def test_pdist(race, figure, benchmark, length, target):
     text = as_text(messages)
     expected = distance.squareform(rapidfuzz_matrix(text))
     np.testing.assert_array_equal(sl.pdist(messages), expected)
-    times = race(lambda: sl.pdist(messages, threads=1), rapidfuzz=lambda: rapidfuzz_matrix(text))
+    times = race(lambda: sl.pdist(messages, threads=1), RapidFuzz=lambda: rapidfuzz_matrix(text))
     figure("ns a pair", nanoseconds_a_pair(benchmark, items))
-    assert times["rapidfuzz"] >= target
+    assert times["RapidFuzz"] >= target
 
 
 def test_mantel(race):
