@@ -3,7 +3,7 @@ VENV ?= .venv
 STGS_CUDA ?= AUTO
 BIN := $(abspath $(VENV))/bin
 PIP := PATH="$(BIN):$$PATH" $(BIN)/pip install --quiet --constraint constraints.txt
-NATIVE := $(shell find src tests bench -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+NATIVE := $(shell find src tests reference bench -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 BUILD_FILES := CMakeLists.txt $(shell find cmake src -name '*.cmake' -o -name CMakeLists.txt)
 
 .PHONY: demo test lint format bench install check-builds gpu-check
@@ -18,12 +18,16 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
 
 format: install
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(NATIVE)
+
+reference: install
+	$(BIN)/python -m tests.promises.reference >docs/reference.md
 
 # The page is rewritten even if a target is missed.
 BENCH ?= bench

@@ -6,6 +6,8 @@ def test_the_demo_writes_one_self_contained_page(cli, tmp_path, monkeypatch):
     (tmp_path / "stgs-lab-demo.html").write_text("an earlier page")
     result = cli("demo", "--samples", 640, "--seed", 0, "--json").json
 
+    scores = {"train_accuracy", "test_accuracy", "topsim"}
+    assert result.keys() == {"format_version", *scores, "verdicts", "seed", "out"}
     assert list(result["verdicts"].values()) == ["regular", "context-free"]
     assert (tmp_path / "stgs-lab-demo.html").read_text() == "an earlier page"
     page = (tmp_path / result["out"]).read_text(encoding="utf-8")

@@ -188,11 +188,9 @@ def test_groups_and_further_columns_across_files(save):
         save("a.csv", "Chain,Gen,shape,word\nA,1,ring,ka\nA,2,box,po\n"),
         save("b.csv", "word;SHAPE;gen;chain\nki;ring;1;B\n"),
     ]
-    language = read_language(paths, by="chain", extra="gen")
-    assert language.extra == {"gen": ("1", "2", "1")}
+    language = read_language(paths, by="chain", meanings="shape")
     second = language.by_group()[("B",)]
     assert (second.meanings.tolist(), second.messages) == ([[1]], (("k", "i"),))
-    assert second.extra == {"gen": ("1",)}
     assert not second.meanings.flags.writeable
 
 

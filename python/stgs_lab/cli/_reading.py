@@ -127,12 +127,12 @@ class LanguageFlags(_FileFlags):
         list[str] | None, _flag("COLUMN", "Take this meaning as numbers. Repeatable.", "--number")
     ] = None
 
-    def read(self, *, extra: Sequence[str] = ()) -> "Language":
-        """Read the language with any `extra` columns, and say on stderr what was read."""
+    def read(self) -> "Language":
+        """Read the language, and say on stderr what was read."""
         from stgs_lab.io import read_language
 
         with self._arguments() as arguments:
-            language = read_language(**arguments, extra=extra)
+            language = read_language(**arguments)
         note(language.summary)
         return language
 

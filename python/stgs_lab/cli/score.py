@@ -109,7 +109,8 @@ def score(
 
     if as_json:
         records = [json_record(each) for each in scored]
-        results = {"items": len(language.messages), "groups": records} if by else records[0]
+        whole = {"items": len(language.messages), "topsim": None}  # Only each group has a score.
+        results = {**whole, "groups": records} if by else records[0]
         meanings = dict(zip(language.attributes, language.kinds, strict=True))
         settings = {"definition": asdict(definition), "confidence": confidence, "seed": plan.seed}
         read = {"meanings": meanings, "decisions": language.decisions, "dropped": language.dropped}

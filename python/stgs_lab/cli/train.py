@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from stgs_lab.games import Evaluation, GameConfig, GameResult
 
 DIVERGED = 1
-_NOT_SETTINGS = ("preset", "out", "resume", "device", "threads", "time_limit", "json")
+_NOT_SETTINGS = ("preset", "out", "resume", "device", "threads", "time_limit", "as_json")
 _FEW_DISTINCT = 0.5
 
 
@@ -72,7 +72,7 @@ def train(
     ] = None,
     seed: Seed = None,
     threads: Threads = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Train a speaker and a listener on a referential game, and save their language."""
     flags = {k: v for k, v in locals().items() if v is not None and k not in _NOT_SETTINGS}
@@ -103,7 +103,7 @@ def train(
         note(f"The time limit came first. {_how_to_resume(folder)}")
     if (distinct := result.history[-1].train.distinct) < _FEW_DISTINCT:
         note(f"Warning: only {distinct:.0%} of the messages are distinct, so topsim can mislead.")
-    if json:
+    if as_json:
         print_json({**result.row(), "out": str(folder)})
     else:
         _show_result(result)

@@ -10,7 +10,7 @@ from typing import overload
 import torch
 from torch import Tensor
 
-from stgs_lab import _core
+from stgs_lab._core import gumbel as cpu_kernels
 from stgs_lab.gumbel import _gpu, _native, _plain
 from stgs_lab.gumbel._native import Source
 from stgs_lab.gumbel._philox import cpu_key, philox_noise
@@ -63,7 +63,7 @@ def dense(tensor: Tensor) -> Tensor:
 
 def _kernels(logits: Tensor) -> tuple[ModuleType, int] | None:
     if logits.is_cpu:
-        return _core.gumbel, torch.get_num_threads()
+        return cpu_kernels, torch.get_num_threads()
     if logits.is_cuda and (module := _gpu.kernels(device := logits.get_device())):
         return module, _gpu.stream(device)
     return None

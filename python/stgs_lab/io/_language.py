@@ -42,7 +42,6 @@ class Language:
             their own codes, and others are numbered in sorted order.
         by: The columns that define groups.
         groups: Each item's values in those columns.
-        extra: The text of each further column that was asked for.
         dropped: How many there were of each thing that was left out.
         decisions: What the reader decided, and why.
         summary: What was read, in one line.
@@ -63,7 +62,6 @@ class Language:
     labels: Mapping[str, Mapping[float, str]] = field(repr=False)
     by: tuple[str, ...] = field(repr=False)
     groups: tuple[Group, ...] = field(repr=False)
-    extra: Mapping[str, tuple[str, ...]] = field(repr=False)
     dropped: Mapping[str, int] = field(repr=False)
     decisions: tuple[str, ...] = field(repr=False)
     summary: str
@@ -85,7 +83,6 @@ class Language:
                 meanings=self.meanings[indices],
                 messages=pick(self.messages, indices),
                 groups=pick(self.groups, indices),
-                extra={name: pick(values, indices) for name, values in self.extra.items()},
             )
             for group, indices in indices_by_group(self.groups).items()
         }
@@ -103,7 +100,6 @@ def read_language(
     where: Conditions | None = None,
     exclude: Conditions | None = None,
     fill_down: Labels = (),
-    extra: Labels = (),
     format: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -115,7 +111,6 @@ def read_language(
         message: The column of messages, given as `column` is to `read_corpus`.
         meanings: The columns of meanings. Without these two, the file must leave no choice.
         categories, numbers: Meaning columns whose kind is not to be inferred.
-        extra: Further columns to return as text.
 
     The other arguments, and the errors, are those of `read_corpus`.
 
@@ -126,7 +121,7 @@ def read_language(
     (('Shape',), ('category',), (('k', 'a'), ('p', 'o')))
     """
     selection = Selection(by, where, exclude, fill_down)
-    given, further = labels_of("meanings", meanings), labels_of("extra", extra)
+    given = labels_of("meanings", meanings)
     kinds = {CATEGORY: labels_of("categories", categories), NUMBER: labels_of("numbers", numbers)}
     request = Request(
         format,
@@ -135,7 +130,7 @@ def read_language(
         header,
         separator,
         label_of("message", message),
-        other_columns=(*given, *further, *selection.columns),
+        other_columns=(*given, *selection.columns),
         needs_columns=True,
     )
     notes = Notes()
@@ -143,7 +138,7 @@ def read_language(
     message_parts, meaning_names = [], []
     for table in tables:
         spoken = message_columns(table, request.column, notes)
-        dividing = selection.fixed_columns(table) + [table.find(name, "extra") for name in further]
+        dividing = selection.fixed_columns(table)
         meaning_names.append(meaning_columns(table, given, spoken + dividing, dividing, notes))
         if both := set(spoken) & set(meaning_names[-1]):
             raise ValueError(f"{listing(sorted(both))} cannot be both the message and a meaning.")
@@ -170,10 +165,6 @@ def read_language(
         labels={each.name: each.labels for each in attributes if each.kind == CATEGORY},
         by=selection.by,
         groups=groups,
-        extra={
-            name: tuple(text for t in tables for text in t.coded(t.find(name, "extra")).texts())
-            for name in further
-        },
         dropped=notes.dropped,
         decisions=notes.decisions,
         summary=summary,

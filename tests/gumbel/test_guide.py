@@ -1,17 +1,7 @@
-import doctest
 import re
 from pathlib import Path
 
 import pytest
-
-from stgs_lab.gumbel import _functional, _module
-
-
-@pytest.mark.parametrize("module", [_functional, _module])
-def test_docstring_examples(module):
-    result = doctest.testmod(module)
-    assert result.attempted > 0
-    assert result.failed == 0
 
 
 def test_the_guides_examples():

@@ -1,0 +1,81 @@
+"""What users stored must open in every later release. Add samples to stored/, and change none.
+
+The checkpoints' large tensors repeat their first 251 values, so that they pack small.
+"""
+
+import csv
+import tarfile
+from pathlib import Path
+
+import pytest
+import torch
+
+from stgs_lab.games import GameConfig, train
+from stgs_lab.grammar import Grammar
+from stgs_lab.gumbel import GumbelSoftmax
+from stgs_lab.io import read_corpus, read_language
+
+STORED = Path(__file__).with_name("stored")
+SETTINGS = {"attributes": 2, "vocab_size": 9, "max_length": 4, "batch_size": 8, "seed": 0}
+
+
+@pytest.fixture
+def unpack(tmp_path):
+    def folder_of(name):
+        with tarfile.open(STORED / f"{name}.tar.xz") as archive:
+            for member in archive:
+                (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
+        return tmp_path
+
+    return folder_of
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_finished_run_of_version_1_gives_back_its_agents(unpack):
+    folder = unpack("run-1-finished")
+    language, metrics = rows(folder / "language.csv"), rows(folder / "metrics.csv")
+    weights = torch.load(folder / "checkpoint.pt", weights_only=True)
+    result = train(out=folder, resume=True)
+
+    settings = {**SETTINGS, "stimuli": "visual", "samples": 400, "log_every": 200}
+    assert result.config == GameConfig.preset("released", learning_rate=1e-12, **settings)
+    assert [point.loss for point in result.history] == [float(row["loss"]) for row in metrics]
+    assert [" ".join(map(str, said.message)) for said in result.language] == [
+        row["message"] for row in language
+    ]
+    for agent in ("speaker", "listener"):
+        loaded = getattr(result, agent).state_dict()
+        torch.testing.assert_close(loaded, weights[agent], rtol=0, atol=0)
+
+
+@pytest.mark.filterwarnings("ignore:The run began with")
+def test_a_stopped_run_of_version_1_resumes(unpack):
+    folder = unpack("run-1-stopped")
+    (first,) = rows(folder / "metrics.csv")
+    result = train(out=folder, resume=True)
+    assert [point.samples for point in result.history] == [16, 32]
+    assert rows(folder / "metrics.csv")[0] == first
+
+
+def test_a_run_of_version_1_reads_as_a_language_and_a_corpus(unpack):
+    folder = unpack("run-1-finished")
+    messages = tuple(tuple(row["message"].split()) for row in rows(folder / "language.csv"))
+    language = read_language(folder)
+    assert (language.attributes, language.messages) == (("x", "y"), messages)
+    assert tuple(read_corpus(folder).sentences) == tuple(filter(None, messages))
+
+
+def test_a_layers_state_loads():
+    annealed, learned = GumbelSoftmax(tau=2.0, decay=0.5), GumbelSoftmax(learn=True)
+    annealed.load_state_dict({"steps": torch.tensor(2)})
+    learned.load_state_dict({"log_excess": torch.tensor(0.0)})
+    assert (annealed.tau, learned.tau) == pytest.approx((0.5, 1.1))
+
+
+def test_a_grammars_text_reads():
+    text = "S -> 'a' N1 [0.25]\nS -> \"it's\" [0.75]\nN1 -> 'b' [1.0]"
+    assert Grammar.from_text(text).to_text() == text
