@@ -1,3 +1,5 @@
+"""Topographic similarity with a confidence interval."""
+
 import math
 from dataclasses import dataclass
 

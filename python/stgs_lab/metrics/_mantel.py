@@ -1,3 +1,5 @@
+"""The Mantel test of topographic similarity."""
+
 import math
 from dataclasses import dataclass
 

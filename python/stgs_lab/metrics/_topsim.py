@@ -1,3 +1,5 @@
+"""Topographic similarity."""
+
 from stgs_lab._common.arguments import one_of
 from stgs_lab.metrics._correlation import correlate
 from stgs_lab.metrics._inputs import (

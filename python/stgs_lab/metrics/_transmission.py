@@ -1,3 +1,5 @@
+"""How much a language changed from one learner to the next."""
+
 import numpy as np
 
 from stgs_lab.metrics._distances import joined
