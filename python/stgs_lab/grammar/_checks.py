@@ -41,7 +41,8 @@ def bayes_factor_curve(
     budget = Budget.of("Bayes factor by size", seed, threads, time_limit, effort)
     corpus = read_corpus(sentences, alphabet)
     if sizes is None:
-        sizes = np.geomspace(min(3, len(corpus)), len(corpus), _CURVE_POINTS).round().astype(int)
+        first = 1 if len(corpus) < 20 else 3
+        sizes = np.geomspace(first, len(corpus), _CURVE_POINTS).round().astype(int)
     chosen = sorted(
         {whole_number("Each of sizes", size, least=1, most=len(corpus)) for size in sizes}
     )

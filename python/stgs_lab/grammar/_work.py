@@ -21,6 +21,10 @@ from stgs_lab.grammar._verdict import LOG_10, SearchState, decide, jeffreys, log
 # A regular verdict is the claim that a search found nothing, so it does not stop before this.
 _EFFORT_FOR_REGULAR = 81
 _PRECISE_NATS = 0.15
+_NO_NESTING = (
+    " But the best context-free grammar does not self-embed, so its language is regular: this is"
+    " support for a briefer description, and not for nesting."
+)
 
 
 def _may_use_floor(fit: Fit, found: Finding) -> bool:
@@ -74,6 +78,8 @@ class ComparisonWork:
         regular, context_free = findings = fit.find(MODELS)
         state = self._search_state(findings)
         verdict, reason = decide(regular.replicates, context_free.replicates, state)
+        if verdict == CONTEXT_FREE and not context_free.evidence.grammar.self_embeds:
+            reason += _NO_NESTING
         # The verdict goes by the context-free runs' own result, since falling short is a warning.
         rival = context_free.evidence
         if verdict == UNDECIDED and _may_use_floor(fit, context_free):
