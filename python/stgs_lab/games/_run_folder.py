@@ -15,6 +15,7 @@ from typing import Any
 import torch
 
 from stgs_lab._common.arguments import whole_number
+from stgs_lab._common.files import UNFINISHED, replace_text, replacing
 from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
 from stgs_lab.games._npz import ARCHIVE_DAMAGE
 from stgs_lab.games._result import Evaluation, Utterance
@@ -22,7 +23,6 @@ from stgs_lab.io import write_csv
 
 FORMAT = "stgs_lab.run"
 VERSION = 1
-_UNFINISHED = ".partial"
 _PATH_SETTINGS = ("stimuli", "dsprites")
 
 
@@ -51,12 +51,11 @@ class RunFolder:
 
     def write_record(self, config: GameConfig, **details: object) -> None:
         record = {"format": FORMAT, "version": VERSION, "config": asdict(config), **details}
-        with self._replacing("config.json") as file:
-            file.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+        replace_text(self.path / "config.json", json.dumps(record, indent=2) + "\n")
 
     def is_empty(self) -> bool:
         """True also of a run that was killed while writing its first file."""
-        return all(file.name == f"config.json{_UNFINISHED}" for file in self.path.iterdir())
+        return all(file.name == f"config.json{UNFINISHED}" for file in self.path.iterdir())
 
     def read_checkpoint(self) -> dict[str, Any] | None:
         file = self.path / "checkpoint.pt"
@@ -73,7 +72,7 @@ class RunFolder:
         return state
 
     def write_checkpoint(self, state: Mapping[str, object]) -> None:
-        with self._replacing("checkpoint.pt") as file, file.open("wb") as stream:
+        with replacing(self.path / "checkpoint.pt") as file, file.open("wb") as stream:
             torch.save({"version": VERSION, **state}, stream)
 
     def write_metrics(self, history: Sequence[Evaluation]) -> None:
@@ -90,19 +89,8 @@ class RunFolder:
         (self.path / "language.csv").unlink(missing_ok=True)
 
     def _write_table(self, name: str, header: list[str], rows: Iterable[Sequence[object]]) -> None:
-        with self._replacing(name) as file:
+        with replacing(self.path / name) as file:
             write_csv(file, header, rows)
-
-    @contextmanager
-    def _replacing(self, name: str) -> Iterator[Path]:
-        unfinished = self.path / f"{name}{_UNFINISHED}"
-        try:
-            yield unfinished
-            with unfinished.open("rb") as written:
-                os.fsync(written.fileno())
-            unfinished.replace(self.path / name)
-        finally:
-            unfinished.unlink(missing_ok=True)
 
 
 @contextmanager
