@@ -14,6 +14,7 @@ from stgs_lab.cli.grammar import grammar
 from stgs_lab.cli.info import info
 from stgs_lab.cli.inspect import inspect
 from stgs_lab.cli.score import score
+from stgs_lab.cli.study import study
 from stgs_lab.cli.train import train
 
 BAD_INPUT = 2
@@ -26,6 +27,7 @@ app.command()(grammar)
 app.command()(inspect)
 app.command()(info)
 app.command()(train)
+app.command()(study)
 
 
 @app.callback(invoke_without_command=True)

@@ -20,6 +20,7 @@ def _house_style() -> Iterator[None]:
         # The viewer's fonts draw SVG text, so any script works there.
         matplotlib.rcParams["svg.fonttype"] = "none"
         matplotlib.rcParams["svg.hashsalt"] = "stgs_lab"
+        matplotlib.rcParams["pdf.fonttype"] = 42  # Journals refuse the default, Type 3.
         matplotlib.rcParams["axes.spines.top"] = False
         matplotlib.rcParams["axes.spines.right"] = False
         matplotlib.rcParams["legend.frameon"] = False
@@ -36,7 +37,8 @@ def new_figure(width: float = 7.0, height: float = 3.5) -> Iterator[Figure]:
 
 def save_figure(figure: Figure, path: Path) -> None:
     with _house_style():
-        figure.savefig(path, dpi=200)
+        undated = {"CreationDate": None} if path.suffix == ".pdf" else None
+        figure.savefig(path, dpi=200, metadata=undated)
 
 
 def data_url(figure: Figure) -> str:

@@ -1,0 +1,130 @@
+"""`stgs-lab study`: run, resume and report a grid of games."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from stgs_lab.cli._options import Json
+from stgs_lab.cli._output import note, print_json, print_table, progress_bars, say
+
+if TYPE_CHECKING:
+    from stgs_lab.study import StudyResult
+
+SOME_FAILED = 1
+_TO_CONTINUE = "The same command continues the study."
+
+
+def _option(text: str, metavar: str | None = None, **limits: Any) -> Any:
+    return typer.Option(help=text, metavar=metavar, show_default=False, **limits)
+
+
+def study(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[NAME | FILE.toml]",
+            help="A built-in study or your own grid. Without it, list the built-ins.",
+            show_default=False,
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, _option("The study's folder. Default: studies/NAME.", "FOLDER")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the runs and estimate their time.")
+    ] = False,
+    report: Annotated[
+        Path | None,
+        _option("Only report on this runs.csv or study, in --out or beside it.", "RUNS"),
+    ] = None,
+    seeds: Annotated[int | None, _option("Seeds 0 to N - 1 in every cell.", "N", min=1)] = None,
+    samples: Annotated[int | None, _option("The training budget of every run.", min=1)] = None,
+    preset: Annotated[str | None, _option("In place of the grid's preset.", "NAME")] = None,
+    dsprites: Annotated[
+        Path | None, _option("The official dSprites .npz, for the visual runs.", "FILE")
+    ] = None,
+    workers: Annotated[
+        int | None, _option("Runs at once on this machine. Default: fill its cores.", min=1)
+    ] = None,
+    cluster: Annotated[str | None, _option("Run on this Dask scheduler.", "ADDRESS")] = None,
+    device: Annotated[str | None, _option("cpu (the default), cuda or cuda:N.", "NAME")] = None,
+    threads: Annotated[int | None, _option("For each run. Default: 1.", min=1)] = None,
+    time_limit: Annotated[
+        float | None, _option("The most time to train. The study can be continued.", "SECONDS")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Train a grid of games, or continue it, and report on the results."""
+    changes = _given(seeds=seeds, samples=samples, preset=preset, dsprites=dsprites)
+    options = _given(
+        workers=workers, cluster=cluster, device=device, threads=threads, time_limit=time_limit
+    )
+    if report is not None:
+        if source is not None or dry_run or changes or options:
+            raise ValueError("--report trains nothing, so it goes with --out and --json alone.")
+        return _report_only(report, out, json)
+    if source is None:
+        if out is not None or dry_run or changes or options:
+            raise ValueError("Name a built-in study or a TOML file. `stgs-lab study` lists them.")
+        return _list_built_ins(json)
+    if source.lower().endswith((".csv", ".xlsx")):
+        raise ValueError(f"{source} is no grid. To report on its runs, put --report before it.")
+    from stgs_lab.cli._study_forecast import show_forecast
+    from stgs_lab.study import Study, run_study, write_report
+
+    grid = Study.load(source, **changes)
+    folder = (out or Path("studies", Path(source).stem)).expanduser()
+    if dry_run:
+        return show_forecast(grid, folder, options, json)
+    with progress_bars():
+        try:
+            result = run_study(grid, folder, log=note, **options)
+        except KeyboardInterrupt:
+            note(_TO_CONTINUE)
+            raise
+        page = write_report(folder) if (folder / "runs.csv").exists() else None
+    _show_result(result, folder, page, json)
+    if result.failed:
+        raise typer.Exit(SOME_FAILED)
+    return None
+
+
+def _given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def _report_only(runs: Path, out: Path | None, as_json: bool) -> None:
+    from stgs_lab.study import write_report
+
+    with progress_bars():
+        page = write_report(runs, out)
+    if as_json:
+        print_json({"report": str(page)})
+    else:
+        say(f"Open {page}")
+
+
+def _list_built_ins(as_json: bool) -> None:
+    from stgs_lab.study._built_in import BUILT_IN
+
+    about = {name: each.about for name, each in BUILT_IN.items()}
+    if as_json:
+        print_json({"studies": about})
+    else:
+        print_table(("study", "experiment of Denamganaï and Walker (2020)"), about.items())
+        say("\nTo see what one costs: stgs-lab study NAME --dry-run")
+
+
+def _show_result(result: "StudyResult", folder: Path, page: Path | None, as_json: bool) -> None:
+    if result.unfinished:
+        note(f"The time limit came first. {_TO_CONTINUE}")
+    if result.failed:
+        note(f"Failed runs are not in the report. {folder / 'failures'} says why each failed.")
+    kinds = {name: getattr(result, name) for name in ("trained", "reused", "failed", "unfinished")}
+    if as_json:
+        print_json({**kinds, "out": str(folder), "report": page and str(page)})
+        return
+    say(f"Runs: {', '.join(f'{len(runs)} {kind}' for kind, runs in kinds.items() if runs)}.")
+    if page is not None:
+        say(f"Open {page}")

@@ -1,0 +1,146 @@
+"""Distributions, heat maps and scatter plots of a study's runs. Every run is a visible point."""
+
+import itertools
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from stgs_lab.report._figures import new_figure
+from stgs_lab.report._study_wording import label, p_value
+
+Groups = Mapping[str, pd.DataFrame]
+
+# Okabe and Ito's colours, and a shape each for print.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MARKERS = "os^Dv"
+_ACROSS = 3
+_SMALL = 9
+
+
+def _style(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index % len(COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+
+
+def _panels(figure: Figure, count: int, **sharing: Any) -> list[Axes]:
+    across = min(count, _ACROSS)
+    grid = list(figure.subplots(-(-count // across), across, squeeze=False, **sharing).flat)
+    for spare in grid[count:]:
+        spare.remove()
+    for axes in grid[:count]:
+        axes.tick_params(labelsize=_SMALL)
+        axes.locator_params(axis="x", nbins=5)
+    return grid[:count]
+
+
+def _legend(figure: Figure, names: Sequence[object], title: str | None = None) -> None:
+    keys = [Line2D([], [], linestyle="", **_style(index)) for index in range(len(names))]
+    texts = [str(name) if title is None else f"{title} {name}" for name in names]
+    figure.legend(keys, texts, loc="outside upper right", ncols=6, fontsize=_SMALL)
+
+
+def _strips(
+    axes: Axes, samples: Mapping[float, Any], width: float, index: int, *, upright: bool
+) -> None:
+    """At each place: the values side by side, a band between the quartiles, and the median."""
+    kept = {place: values.dropna().to_numpy() for place, values in samples.items()}
+    kept = {place: values for place, values in kept.items() if len(values)}
+    if not kept:
+        return
+    style, places = _style(index), np.array(list(kept))
+    low, median, high = np.array([np.percentile(v, (25, 50, 75)) for v in kept.values()]).T
+    spread = [place + width * np.linspace(-0.5, 0.5, len(v) + 2)[1:-1] for place, v in kept.items()]
+    points = np.concatenate(spread), np.concatenate(list(kept.values()))
+    bar, lines = (axes.bar, axes.hlines) if upright else (axes.barh, axes.vlines)
+    for band in bar(places, high - low, width, low, color=style["color"], alpha=0.18):
+        band.sticky_edges.x.clear()
+        band.sticky_edges.y.clear()
+    lines(median, places - width / 2, places + width / 2, color=style["color"])
+    x, y = points if upright else points[::-1]
+    axes.scatter(x, y, s=11, linewidths=0, **style)
+
+
+def distributions(groups: Groups, factor: str, measures: Sequence[str]) -> Figure:
+    """A panel for each measure, a row for each group, and a colour for each level of `factor`."""
+    levels = sorted({level for runs in groups.values() for level in runs[factor]})
+    down = -(-len(measures) // _ACROSS)
+    height = 0.4 + down * (0.7 + len(groups) * (0.14 + 0.13 * len(levels)))
+    step = 0.8 / len(levels)
+    with new_figure(11, height) as figure:
+        panels = _panels(figure, len(measures), sharey=True)
+        for axes, measure in zip(panels, measures, strict=True):
+            for index, level in enumerate(levels):
+                samples = {
+                    row + step * (index + 0.5) - 0.4: runs[measure][runs[factor] == level]
+                    for row, runs in enumerate(groups.values())
+                }
+                _strips(axes, samples, 0.9 * step, index, upright=False)
+            for row in range(1, len(groups)):
+                axes.axhline(row - 0.5, color="0.88", linewidth=0.6)
+            axes.set_xlabel(label(measure))
+        panels[0].set_yticks(range(len(groups)), [textwrap.fill(name, 34) for name in groups])
+        panels[0].set_ylim(len(groups) - 0.5, -0.5)
+        _legend(figure, levels, None if isinstance(levels[0], str) else label(factor))
+    return figure
+
+
+def sweep(runs: pd.DataFrame, factor: str, tests: pd.DataFrame) -> Figure:
+    """For each measure in `tests`, its distributions above the heat map of its p-values."""
+    levels, measures = sorted(set(runs[factor])), list(tests["measure"].unique())
+    ticks = [textwrap.shorten(str(level), 20, placeholder="...") for level in levels]
+    side = max(1.6, 0.42 * len(levels))
+    with new_figure(11, 3.2 + side) as figure:
+        grid = figure.subplots(2, len(measures), squeeze=False, height_ratios=(2.2, side))
+        for (top, bottom), measure in zip(grid.T, measures, strict=True):
+            samples = {float(k): runs[measure][runs[factor] == x] for k, x in enumerate(levels)}
+            _strips(top, samples, 0.55, 0, upright=True)
+            top.set(ylabel=label(measure), xlim=(-0.5, len(levels) - 0.5))
+            _heat_map(bottom, levels, tests[tests["measure"] == measure])
+            bottom.set_yticks(range(len(levels)), ticks)
+            bottom.set(xlabel=f"column: {label(factor)}", ylabel=f"row: {label(factor)}")
+            for axes in (top, bottom):
+                axes.set_xticks(range(len(levels)), ticks)
+                axes.tick_params(labelsize=_SMALL)
+    return figure
+
+
+def _heat_map(axes: Axes, levels: Sequence[Any], tests: pd.DataFrame) -> None:
+    p = np.full((len(levels), len(levels)), np.nan)
+    for test in tests.dropna(subset="p").to_dict("records"):
+        row, column = levels.index(test["a"]), levels.index(test["b"])
+        p[row, column] = max(test["p"], 1e-3)
+        axes.text(
+            column,
+            row,
+            f"{p_value(test['p'])}\n({p_value(test['p_holm'])})",
+            color="white" if test["p"] < 0.02 else "black",
+            fontsize=min(8, 45 / len(levels)),
+            ha="center",
+            va="center",
+        )
+    places = range(len(levels))
+    axes.set_facecolor("0.85")
+    axes.pcolormesh(places, places, np.ma.masked_invalid(p), cmap="Blues_r", norm=LogNorm(1e-3, 1))
+    axes.invert_yaxis()
+
+
+def scatter(panels: Sequence[tuple[str, Groups, str]], y: str) -> Figure:
+    """Each panel is a title, its runs in groups, and its x. One line fits all its groups."""
+    names = list(dict.fromkeys(itertools.chain.from_iterable(panel[1] for panel in panels)))
+    with new_figure(11, 0.6 + 2.9 * -(-len(panels) // _ACROSS)) as figure:
+        for axes, (title, groups, x) in zip(_panels(figure, len(panels)), panels, strict=True):
+            for name, runs in groups.items():
+                axes.scatter(runs[x], runs[y], s=16, linewidths=0, **_style(names.index(name)))
+            xs, ys = pd.concat(groups.values())[[x, y]].dropna().to_numpy().T
+            if len(xs) > 2 and np.ptp(xs) > 1e-6:
+                axes.plot(*np.polynomial.Polynomial.fit(xs, ys, 1).linspace(2), color="0.3")
+            axes.set(xlabel=label(x), ylabel=label(y))
+            axes.set_title(textwrap.fill(title, 44), fontsize=10)
+        _legend(figure, names)
+    return figure

@@ -1,0 +1,122 @@
+"""How a study's numbers and column names read on the page."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+Row = Mapping[Any, Any]
+
+_NO_VALUE = "\N{EN DASH}"
+_SCORES = {"accuracy": "accuracy", "topsim": "topsim", "topsim_referentialgym": "RG topsim"}
+_LABELS = {
+    **{f"train_{score}": f"training {label}" for score, label in _SCORES.items()},
+    **{f"test_{score}": f"test {label}" for score, label in _SCORES.items()},
+    **{f"{score}_gap": f"{label} gap" for score, label in _SCORES.items()},
+    **_SCORES,
+    "max_length": "L",
+    "vocab_size": "V",
+}
+
+
+def label(column: str) -> str:
+    return _LABELS.get(column, column.replace("_", " "))
+
+
+def number(value: float, measure: str = "", digits: int = 3) -> str:
+    if not math.isfinite(value):
+        return _NO_VALUE
+    digits = 1 if "referentialgym" in measure else digits  # It is on a scale of 100.
+    return f"{round(value, digits) + 0.0:.{digits}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def p_value(p: float) -> str:
+    if not math.isfinite(p):
+        return _NO_VALUE
+    if 0.0495 <= p < 0.05:  # Rounding would carry it over the line.
+        return f"{math.floor(p * 1e4) / 1e4:.4f}"
+    return f"{p:.0e}".replace("e-0", "e-") if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def with_interval(row: Row, estimate: str, measure: str = "", digits: int = 3) -> str:
+    value, low, high = (number(row[name], measure, digits) for name in (estimate, "low", "high"))
+    return value if low == _NO_VALUE else f"{value} [{low}, {high}]"
+
+
+def runs_used(count: object, row: Row) -> str:
+    return f"{count}\n{row['undefined']} undefined" if row["undefined"] else str(count)
+
+
+def shown_ks(tests: pd.DataFrame) -> list[dict[str, str]]:
+    return [
+        {
+            "setting": row["setting"],
+            "measure": label(row["measure"]),
+            "hypothesis": f"{row['a']} > {row['b']}",
+            "runs": runs_used(f"{row['n_a']}, {row['n_b']}", row),
+            "medians": ", ".join(number(row[k], row["measure"]) for k in ("median_a", "median_b")),
+            "difference of means [95%]": with_interval(row, "difference", row["measure"]),
+            "Cliff's δ": number(row["cliffs_delta"], digits=2),
+            "D": number(row["ks_statistic"], digits=2),
+            "p": p_value(row["p"]),
+            "Holm": p_value(row["p_holm"]),
+        }
+        for row in tests.to_dict("records")
+    ]
+
+
+def shown_correlations(tests: pd.DataFrame) -> list[dict[str, str]]:
+    return [
+        {
+            "setting": row["setting"],
+            "between": f"{label(row['x'])} and {label(row['y'])}",
+            "runs": runs_used(row["n"], row),
+            "rho [95%]": with_interval(row, "rho", digits=2),
+            "p": p_value(row["p"]),
+            "Holm": p_value(row["p_holm"]),
+        }
+        for row in tests.to_dict("records")
+    ]
+
+
+def correlation_cell(row: Row) -> str:
+    """All of a test, for a table that has one in each cell."""
+    undefined = f", {row['undefined']} undefined" if row["undefined"] else ""
+    return (
+        f"{with_interval(row, 'rho', digits=2)}\n"
+        f"p {p_value(row['p'])}, Holm {p_value(row['p_holm'])}, n {row['n']}{undefined}"
+    )
+
+
+def shown_planned(tests: pd.DataFrame) -> list[dict[str, str]]:
+    return [
+        {
+            "claim": f"{row['number']}. {row['claim']}\n{_planned_test(row)}",
+            "runs": runs_used(row["n"], row),
+            "effect [95%]": _planned_effect(row),
+            "p": p_value(row["p"]),
+            "Holm": p_value(row["p_holm"]),
+            "opposite p": p_value(row["p_opposite"]),
+            "its Holm": p_value(row["p_opposite_holm"]),
+            "outcome": row["outcome"],
+        }
+        for row in tests.to_dict("records")
+    ]
+
+
+def _planned_test(row: Row) -> str:
+    text = f"{row['test']}: {label(row['measure'])}"
+    if row["effect_kind"] == "rho":
+        return f"{text} and {label(row['against'])}"
+    return f"{text}, {row['a']} > {row['b']}"
+
+
+def _planned_effect(row: Row) -> str:
+    if row["effect_kind"] == "rho":
+        return f"{with_interval(row, 'effect', digits=2)}\nrho"
+    a, b = (number(row[name], row["measure"]) for name in ("mean_a", "mean_b"))
+    return (
+        f"{with_interval(row, 'effect', row['measure'])}\n"
+        f"means {a} and {b}; Cliff's δ {number(row['cliffs_delta'], digits=2)}"
+    )

@@ -1,0 +1,105 @@
+"""Finds the experiments in a table of runs: sets of runs that differ in one thing alone."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from stgs_lab.games import GameConfig
+from stgs_lab.study._settings import CELL, CHANNEL_SETTINGS, CHANNELS, channel_settings
+
+TOPSIMS = ("topsim", "topsim_referentialgym")
+NAMED_CELL = tuple("channel" if k == "vocab_size" else k for k in CELL if k != "max_length")
+_DIGITS = 10  # Ties must not hang on the last bits, which spreadsheets drop.
+_BARE = ("stimuli", "split", "channel")
+_TEMPLATES = {
+    "attributes": "{} attributes",
+    "vocab_size": "V {}",
+    "max_length": "L {}",
+    "batch_size": "batch {}",
+}
+
+
+class Stratum(NamedTuple):
+    fixed: dict[str, Any]
+    runs: pd.DataFrame
+
+
+def prepared(table: pd.DataFrame) -> pd.DataFrame:
+    """With the test-train gaps, the channel's name, and whether the batch size is the paper's."""
+    runs = table.assign(dsprites=table["dsprites"].fillna("").replace("", "drawn"))
+    runs = runs.sort_values([*CELL, "seed"], ignore_index=True)
+    for score in ("accuracy", *TOPSIMS):
+        train, test = (runs[f"{side}_{score}"].round(_DIGITS) for side in ("train", "test"))
+        runs[f"train_{score}"], runs[f"test_{score}"] = train, test
+        runs[f"{score}_gap"] = (test - train).round(_DIGITS)
+    runs["channel"] = list(map(_channel, runs.attributes, runs.vocab_size, runs.max_length))
+    usual = {count: GameConfig(attributes=count).batch_size for count in set(runs.attributes)}
+    runs["usual_batch"] = runs.batch_size == runs.attributes.map(usual)
+    return runs
+
+
+def _channel(attributes: int, vocab_size: int, max_length: int) -> str:
+    for name in CHANNELS:
+        if tuple(channel_settings(name, attributes).values()) == (vocab_size, max_length):
+            return name
+    return f"V {vocab_size}, L {max_length}"
+
+
+def groups(runs: pd.DataFrame, keys: Sequence[str]) -> list[Stratum]:
+    return [
+        Stratum(dict(zip(keys, map(_plain, values), strict=True)), part)
+        for values, part in runs.groupby(list(keys))
+    ]
+
+
+def strata(
+    runs: pd.DataFrame, factor: str, also_free: Collection[str] = (), least: int = 2
+) -> list[Stratum]:
+    """Those with at least `least` levels of `factor`. Only it and `also_free` differ within one."""
+    # The channel's name stands for V and L, unless the factor is one of them or could rename them.
+    sizes = factor in CHANNEL_SETTINGS or (factor == "attributes" and not also_free)
+    keys = [name for name in (CELL if sizes else NAMED_CELL) if name not in (factor, *also_free)]
+    return [each for each in groups(runs, keys) if each.runs[factor].nunique() >= least]
+
+
+def balanced(stratum: Stratum, factor: str) -> Stratum:
+    """As many runs at each level, so that pooling cannot pass off a setting as the factor."""
+    levels = stratum.runs.groupby(factor)
+    return Stratum(stratum.fixed, levels.head(int(levels.size().min())))
+
+
+def pooled(found: Sequence[Stratum], over: Collection[str]) -> list[Stratum]:
+    """Unions of the strata that differ only in `over`, where that joins two or more."""
+    unions: dict[tuple[tuple[str, Any], ...], list[pd.DataFrame]] = {}
+    for fixed, runs in found:
+        unions.setdefault(tuple(x for x in fixed.items() if x[0] not in over), []).append(runs)
+    return [
+        Stratum({**dict(kept), "pooled": f"over {len(parts)} settings"}, pd.concat(parts))
+        for kept, parts in unions.items()
+        if len(parts) > 1
+    ]
+
+
+class Names:
+    """Describes a stratum by those of its settings that vary in the study."""
+
+    def __init__(self, runs: pd.DataFrame) -> None:
+        self.varying = {name for name in (*CELL, "channel") if runs[name].nunique() > 1}
+
+    def __call__(self, stratum: Stratum) -> str:
+        shown = self.varying | {"pooled"}
+        fixed = stratum.fixed
+        parts = [phrase(name, value) for name, value in fixed.items() if name in shown]
+        return ", ".join(parts) or phrase("stimuli", fixed.get("stimuli", "all runs"))
+
+
+def phrase(setting: str, value: object) -> str:
+    if setting in _BARE:
+        return str(value)
+    return _TEMPLATES.get(setting, f"{setting} {{}}").format(value)
+
+
+def _plain(value: object) -> object:
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,51 @@
+"""What running a study would do, and how long it would take."""
+
+import heapq
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from stgs_lab.games import GameConfig
+from stgs_lab.study._cost import cpu_seconds, pace
+from stgs_lab.study._folder import StudyFolder
+from stgs_lab.study._settings import run_name
+from stgs_lab.study._study import Study
+
+
+class Planned(NamedTuple):
+    name: str
+    config: GameConfig
+    status: str  # "finished", "started" or "new"
+    cpu_seconds: float  # Predicted, for the whole run.
+
+
+@dataclass(frozen=True)
+class Forecast:
+    runs: list[Planned]  # In the order in which they start.
+    pace: float | None  # By which the folder's finished runs have scaled the predictions.
+
+    @property
+    def waiting(self) -> list[Planned]:
+        return [run for run in self.runs if run.status != "finished"]
+
+    @property
+    def cpu_seconds(self) -> float:
+        return sum(run.cpu_seconds for run in self.waiting)
+
+    def wall_seconds(self, workers: int) -> float:
+        lanes = [0.0] * max(1, min(workers, len(self.runs)))
+        for run in self.waiting:
+            heapq.heapreplace(lanes, lanes[0] + run.cpu_seconds)
+        return max(lanes)
+
+
+def forecast(study: Study, folder: StudyFolder) -> Forecast:
+    folder.check_files(study.runs)
+    measured = pace(folder.rows.values())
+    runs = []
+    for config, seconds in zip(study.runs, cpu_seconds(study.runs), strict=True):
+        name = run_name(config)
+        started = (folder.run_folder(name) / "checkpoint.pt").exists()
+        status = "finished" if name in folder.rows else "started" if started else "new"
+        runs.append(Planned(name, config, status, seconds * (measured or 1)))
+    # Seed by seed, so that a study cut short has every cell. Long runs first, to end together.
+    return Forecast(sorted(runs, key=lambda run: (run.config.seed, -run.cpu_seconds)), measured)

@@ -1,0 +1,140 @@
+"""A grid, as TOML or as keywords, becomes the configs of its runs."""
+
+import difflib
+import itertools
+import math
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stgs_lab._common.arguments import one_of, whole_number
+from stgs_lab.games import GameConfig
+from stgs_lab.games._config import BUILT_IN_STIMULI
+from stgs_lab.io._decoding import decode
+from stgs_lab.io._notes import Notes
+from stgs_lab.study._settings import CHANNEL_SETTINGS, CHANNELS, SETTINGS, channel_settings
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+VERSION = 1
+MOST_RUNS = 20_000
+_MOST_BYTES = 2**20
+_DEFAULT_SEEDS = 5
+_KEYS = ("preset", "channel", "seeds", *(name for name in SETTINGS if name != "seed"))
+_OTHER_NAMES = {"v": "vocab_size", "l": "max_length", "k": "distractors", "lr": "learning_rate"}
+
+Axes = dict[str, Sequence[Any]]
+
+
+def read_grids(path: Path, changes: Axes, name: object) -> list[GameConfig]:
+    """The runs of a TOML file, which errors call `name`. `changes` override every grid in it."""
+    with path.open("rb") as stream:
+        data = stream.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise ValueError(f"{path} is larger than {_MOST_BYTES:,} bytes, the limit for a grid.")
+    try:
+        document = tomllib.loads(decode(path.name, data, None, Notes()))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ValueError(f"{path} is not valid TOML: {error}.") from None
+    try:
+        if (version := document.pop("version", VERSION)) != VERSION:
+            raise ValueError(f"its version is {version!r}, but must be the number {VERSION}.")
+        if not document:
+            raise ValueError("it holds no settings.")
+        tables = _as_list(document.pop("grid", {}))
+        if not tables or not all(isinstance(table, dict) for table in tables):
+            raise ValueError("grid must be a table of settings, headed [[grid]].")
+        shared = axes_of(document, path.parent, also=("grid", "version"))
+        return expand([_layered(shared, axes_of(t, path.parent), changes) for t in tables])
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def axes_of(table: Mapping[str, Any], folder: Path, also: Sequence[str] = ()) -> Axes:
+    """Each key's values. Paths are relative to `folder`."""
+    axes: Axes = {}
+    for key, given in table.items():
+        if key not in _KEYS:
+            raise TypeError(_unknown_key(key, given, [*_KEYS, *also]))
+        values = _as_list(given)
+        if key == "seeds" and not isinstance(given, Iterable):
+            values = range(whole_number("seeds", given, least=1, most=MOST_RUNS))
+        if not values:
+            raise ValueError(f"{key} is an empty list.")
+        if key in ("stimuli", "dsprites"):
+            values = [_anchored(value, folder) for value in values]
+        axes[key] = values
+    if "channel" in axes and (clash := [key for key in CHANNEL_SETTINGS if key in axes]):
+        raise ValueError(f"channel sets {clash[0]}, so give only one of the two.")
+    return axes
+
+
+def expand(grids: Sequence[Axes]) -> list[GameConfig]:
+    """Every combination of each grid's values."""
+    grids = [{"seeds": range(_DEFAULT_SEEDS), **grid} for grid in grids]
+    count = sum(math.prod(map(len, grid.values())) for grid in grids)
+    if count > MOST_RUNS:
+        raise ValueError(f"A study may have {MOST_RUNS:,} runs, and this has {count:,}.")
+    visual = any("visual" in grid.get("stimuli", ()) for grid in grids)
+    if not visual and any("dsprites" in grid for grid in grids):
+        raise ValueError("dsprites needs stimuli to include 'visual'.")
+    return [
+        _config(dict(zip(grid, values, strict=True)))
+        for grid in grids
+        for values in itertools.product(*grid.values())
+    ]
+
+
+def _config(point: dict[str, Any]) -> GameConfig:
+    point["seed"] = whole_number("each of seeds", point.pop("seeds"))
+    preset, channel = point.pop("preset", "default"), point.pop("channel", None)
+    if point.get("stimuli") != "visual":
+        point.pop("dsprites", None)
+    config = GameConfig.preset(preset, **point)
+    if config.stimuli not in BUILT_IN_STIMULI and ("attributes" in point or channel == "complete"):
+        raise ValueError(
+            "A file of stimuli brings its own attributes. Leave out attributes, and in place of "
+            "the complete channel give vocab_size and max_length."
+        )
+    if channel is None:
+        return config
+    sizes = channel_settings(one_of("channel", channel, CHANNELS), config.attributes)
+    return GameConfig.preset(preset, **sizes | point)
+
+
+def _layered(*layers: Axes) -> Axes:
+    axes: Axes = {}
+    for layer in layers:
+        replaced = CHANNEL_SETTINGS if "channel" in layer else ()
+        axes = {key: values for key, values in axes.items() if key not in replaced} | layer
+    return axes
+
+
+def _as_list(value: Any) -> Sequence[Any]:
+    if isinstance(value, np.ndarray):
+        return _as_list(value.tolist())
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        return [value]
+    return list(itertools.islice(value, MOST_RUNS + 1))
+
+
+def _anchored(value: object, folder: Path) -> object:
+    if isinstance(value, str | Path) and str(value).lower().endswith(".npz"):
+        return str((folder / Path(value).expanduser()).absolute())
+    return value
+
+
+def _unknown_key(key: str, value: object, known: Sequence[str]) -> str:
+    folded = key.lower()
+    close = _OTHER_NAMES.get(folded) or next(iter(difflib.get_close_matches(folded, known)), None)
+    if close:
+        return f"A grid has no key {key!r}. Did you mean {close!r}?"
+    if isinstance(value, dict):
+        return f"There is no table [{key}]. Put settings at the top, or under [[grid]]."
+    return f"A grid has no key {key!r}. Its keys are {', '.join(known)}."

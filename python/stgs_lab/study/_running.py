@@ -1,0 +1,165 @@
+"""Trains the runs that a study's folder still lacks."""
+
+import math
+import os
+import re
+import time
+import warnings
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+from stgs_lab._common.arguments import (
+    MAX_THREADS,
+    positive_number,
+    resolve_threads,
+    whole_number,
+)
+from stgs_lab._common.extras import require
+from stgs_lab._common.progress import report_progress
+from stgs_lab.games._run_folder import claim
+from stgs_lab.games._torch_state import resolve_device
+from stgs_lab.study._folder import StudyFolder
+from stgs_lab.study._forecast import Planned, forecast
+from stgs_lab.study._local import run_locally
+from stgs_lab.study._study import Study
+from stgs_lab.study._trainer import Job, Update
+
+_Executor = Callable[[Sequence[Job]], Generator[tuple[Job, Update], None, None]]
+
+
+@dataclass(frozen=True)
+class StudyResult:
+    """What became of each run, by the name of its folder under `runs`.
+
+    Attributes:
+        folder: The study's folder, which `read_runs` and `write_report` take.
+        trained: The runs that finished in this call.
+        reused: Those that had finished before.
+        failed: The error of each that failed. The next call tries them again.
+        unfinished: Those that the time limit stopped, or kept from starting.
+
+    >>> result = run_study(Study.grid(preset="quick", seeds=2), "hurried", time_limit=1e-6)
+    >>> len(result.trained), len(result.unfinished)
+    (0, 2)
+    """
+
+    folder: Path
+    trained: tuple[str, ...]
+    reused: tuple[str, ...]
+    failed: Mapping[str, str]
+    unfinished: tuple[str, ...]
+
+
+def run_study(
+    study: Study,
+    out: str | os.PathLike[str],
+    *,
+    workers: int | None = None,
+    cluster: object = None,
+    device: str = "cpu",
+    threads: int = 1,
+    time_limit: float | None = None,
+    log: Callable[[str], object] | None = None,
+) -> StudyResult:
+    """Train the runs that `out` lacks, going on from their checkpoints, and update its runs.csv.
+
+    Args:
+        out: A new or empty folder, or that of any earlier study.
+        workers: Runs at once on this machine. By default one for each `threads` cores, or one
+            on a GPU.
+        cluster: In place of `workers`, a Dask scheduler's address, a cluster or a `Client`.
+        device: "cpu", "cuda" or "cuda:N", as each worker sees it.
+        threads: For each run.
+        time_limit: Seconds after which to save the runs under way and return.
+        log: Gets a line of text whenever a run ends.
+
+    >>> study = Study.grid(preset="quick", attributes=2, samples=64, seeds=2)
+    >>> len(run_study(study, "small", workers=1).trained), len(run_study(study, "small").reused)
+    (2, 2)
+    """
+    limit = math.inf if time_limit is None else positive_number("time_limit", time_limit)
+    until = time.time() + limit
+    if not isinstance(study, Study):
+        raise TypeError(f"study must be a Study, not {type(study).__name__}. See Study.load.")
+    threads = whole_number("threads", threads, least=1, most=MAX_THREADS)
+    execute = _executor(workers, cluster, device, threads)
+    path = Path(out).expanduser().absolute()
+    with claim(path):
+        folder = StudyFolder(path)
+        plan = forecast(study, folder)
+        folder.prepare()
+        jobs = [
+            Job(name, asdict(config), str(folder.run_folder(name)), device, threads, until)
+            for name, config, *_ in plan.waiting
+        ]
+        ledger = _Ledger(folder, plan.waiting, log)
+        if jobs:
+            with closing(execute(jobs)) as updates:
+                for job, update in updates:
+                    ledger.record(job.name, update)
+    left = [job.name for job in jobs if job.name not in folder.rows]
+    return StudyResult(
+        folder=path,
+        trained=tuple(job.name for job in jobs if job.name in folder.rows),
+        reused=tuple(run.name for run in plan.runs if run.status == "finished"),
+        failed=ledger.failed,
+        unfinished=tuple(name for name in left if name not in ledger.failed),
+    )
+
+
+def local_workers(workers: int | None, device: str, threads: int) -> int:
+    if workers is not None:
+        return whole_number("workers", workers, least=1, most=MAX_THREADS)
+    return max(1, resolve_threads(None) // threads) if device == "cpu" else 1
+
+
+def _executor(workers: int | None, cluster: object, device: str, threads: int) -> _Executor:
+    if not isinstance(device, str) or not re.fullmatch(r"cpu|cuda(:[0-9]+)?", device):
+        raise ValueError(f"device must be 'cpu', 'cuda' or 'cuda:N', not {device!r}.")
+    if cluster is None:
+        resolve_device(device)
+        return partial(run_locally, workers=local_workers(workers, device, threads))
+    if workers is not None:
+        raise ValueError("A cluster has its own workers, so give workers or cluster, not both.")
+    require("distributed", extra="cluster")
+    from stgs_lab.study._cluster import run_on_cluster
+
+    return partial(run_on_cluster, cluster=cluster)
+
+
+class _Ledger:
+    """Saves each outcome as it arrives, and tells of the progress."""
+
+    def __init__(
+        self, folder: StudyFolder, runs: Sequence[Planned], log: Callable[[str], object] | None
+    ) -> None:
+        self.failed: dict[str, str] = {}
+        self._folder, self._log = folder, log
+        self._runs = {run.name: run for run in runs}
+        self._total = sum(run.cpu_seconds for run in runs)
+        self._done: dict[str, float] = {}
+        self._ended = 0
+        report_progress("Training", 0.0 if runs else 1.0)
+
+    def record(self, name: str, update: Update) -> None:
+        fraction, outcome = update.fraction, None
+        if (row := update.row) is not None:
+            self._folder.save_result(self._runs[name].config, row)
+            outcome = (
+                f"train {row['train_accuracy']:.1%}, test {row['test_accuracy']:.1%}, "
+                f"topsim {row['topsim']:.3f}"
+            )
+        elif update.error is not None:
+            self._folder.save_failure(name, update.trace or update.error)
+            self.failed[name] = update.error
+            fraction, outcome = 1.0, f"failed. {update.error}"
+        self._done[name] = max(self._done.get(name, 0), fraction * self._runs[name].cpu_seconds)
+        report_progress("Training", sum(self._done.values()) / self._total)
+        self._ended += outcome is not None
+        if outcome is not None and self._log is not None:
+            self._log(f"{self._ended}/{len(self._runs)} {name}: {outcome}")
+        for message in update.warnings:
+            warnings.warn(f"{name}: {message}", stacklevel=3)

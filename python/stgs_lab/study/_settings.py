@@ -1,0 +1,45 @@
+"""Which settings make two runs the same, and the paper's names for some of them."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from stgs_lab.games import GameConfig
+from stgs_lab.games._config import BUILT_IN_STIMULI
+
+SETTINGS = tuple(field.name for field in fields(GameConfig))
+# Evaluations do not affect training, so their spacing is no part of what a run is.
+CELL = tuple(name for name in SETTINGS if name not in ("log_every", "seed"))
+CHANNELS = ("complete", "overcomplete")
+CHANNEL_SETTINGS = ("vocab_size", "max_length")
+
+
+def channel_settings(channel: str, attributes: int) -> dict[str, int]:
+    sizes = (9, attributes) if channel == "complete" else (100, 20)
+    return dict(zip(CHANNEL_SETTINGS, sizes, strict=True))
+
+
+def files_of(config: GameConfig) -> dict[str, Path]:
+    """The settings that name a file."""
+    named = {"stimuli": config.stimuli, "dsprites": config.dsprites}
+    return {k: Path(v) for k, v in named.items() if v is not None and v not in BUILT_IN_STIMULI}
+
+
+def portable_settings(config: GameConfig) -> dict[str, Any]:
+    """With files by name alone, so that a study can move to another folder or machine."""
+    return asdict(config) | {setting: path.name for setting, path in files_of(config).items()}
+
+
+def run_name(config: GameConfig) -> str:
+    """Readable, and the same exactly for configs that give the same run."""
+    settings = portable_settings(config)
+    identity = json.dumps({name: settings[name] for name in CELL}, sort_keys=True)
+    stimuli = re.sub(r"\W+", "_", Path(config.stimuli).stem, flags=re.ASCII)[:20]
+    return (
+        f"{stimuli}-{config.split[:5]}-a{config.attributes}-v{config.vocab_size}"
+        f"-l{config.max_length}-b{config.batch_size}"
+        f"-{hashlib.sha256(identity.encode()).hexdigest()[:10]}-s{config.seed}"
+    )

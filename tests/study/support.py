@@ -1,0 +1,71 @@
+"""Made-up results, with effects whose direction is known, and helpers for real processes."""
+
+import time
+from dataclasses import asdict
+
+import numpy as np
+
+from stgs_lab.games import train
+from stgs_lab.study import read_runs
+from stgs_lab.study._design import prepared
+from stgs_lab.study._report import sections
+from stgs_lab.study._table import COLUMNS, write_runs
+
+TINY = {"preset": "quick", "attributes": 2, "max_length": 2, "batch_size": 16, "samples": 64}
+
+
+def made_up_rows(study, noise=0.01):
+    """Topsim falls with batch size and V, and rises with L. Visual extrapolation is hard."""
+    generator = np.random.default_rng(0)
+    rows = []
+    for config in study.runs:
+        hard = config.stimuli == "visual" and config.split == "extrapolation"
+        topsim = 0.4 - 0.04 * np.log(config.batch_size) + 0.012 * config.max_length
+        topsim -= 0.0005 * config.vocab_size + 0.03 * config.attributes
+        accuracy = 0.65 + 0.012 * config.max_length
+        scores = {
+            "train_topsim": topsim,
+            "test_topsim": topsim - 0.15 * hard,
+            "train_accuracy": accuracy,
+            "test_accuracy": accuracy - 0.3 - 0.2 * hard,
+        }
+        scores = {name: float(x + generator.normal(0, noise)) for name, x in scores.items()}
+        for side in ("train", "test"):
+            variant = scores[f"{side}_topsim"] + generator.normal(0, noise)
+            scores[f"{side}_topsim_referentialgym"] = float(100 * variant)
+        fixed = {"samples_seen": config.samples, "finished": True, "cpu_seconds": 600.0}
+        row = dict.fromkeys(COLUMNS, 0.75) | asdict(config) | scores | fixed
+        rows.append(row | {"topsim": row["train_topsim"]})
+    return rows
+
+
+def table_of(rows, folder):
+    write_runs(folder / "runs.csv", rows)
+    return folder / "runs.csv"
+
+
+def blocks_of(rows, folder):
+    """The report's tables and figures by name, without drawing anything."""
+    found = sections(prepared(read_runs(table_of(rows, folder))))
+    blocks = [block for each in found for block in each.blocks if not isinstance(block, str)]
+    assert len({block.name for block in blocks}) == len(blocks)
+    return {block.name: block for block in blocks}
+
+
+def assert_same_as_trained(study, folder):
+    """Every score is that of a plain, unbroken call of `train`, to the last bit."""
+    runs = read_runs(folder)
+    assert len(runs) == len(study.runs)
+    for config in study.runs:
+        expected = train(config, threads=1).history[-1].row()
+        (found,) = runs[runs.seed == config.seed].to_dict("records")
+        np.testing.assert_equal({name: found[name] for name in expected}, expected)
+
+
+def wait_for(condition, seconds=180):
+    """The limit is for a hang. It says nothing of speed."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value

@@ -1,0 +1,118 @@
+import importlib.util
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from stgs_lab.study import Study
+from stgs_lab.study._folder import StudyFolder
+from tests.study.support import made_up_rows
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def finish(study, path, **changes):
+    path.mkdir(parents=True)
+    folder = StudyFolder(path)
+    folder.check_files(study.runs)
+    folder.prepare()
+    for config, row in zip(study.runs, made_up_rows(study), strict=True):
+        folder.save_result(config, row | changes)
+
+
+def test_the_built_ins_are_listed(cli):
+    assert "Appendix E" in cli("study").stdout
+    assert {"paper", "replication"} <= set(cli("study", "--json").json["studies"])
+
+
+def test_a_dry_run_lists_and_estimates_and_writes_nothing(cli):
+    plan = cli("study", "split", "--dry-run", "--workers", 4, "--json").json
+    seconds = [run["cpu_seconds"] for run in plan["runs"]]
+    assert len(seconds) == 40 and plan["cpu_seconds"] == pytest.approx(sum(seconds))
+    assert sum(seconds) / 4 <= plan["wall_seconds"] <= sum(seconds) / 4 + max(seconds)
+    assert [run["seed"] for run in plan["runs"][:9]] == [0] * 8 + [1]
+    half = cli("study", "split", "--dry-run", "--samples", 240_000, "--json").json
+    assert half["cpu_seconds"] == pytest.approx(sum(seconds) / 2)
+    text = cli("study", "split", "--dry-run", "--seeds", 1).stdout
+    assert text.count("extrapolation") == 4 and "h of CPU time" in text
+    assert not list(Path().iterdir())
+
+
+def test_finished_runs_set_the_pace(cli):
+    Path("one.toml").write_text("seeds = 3")
+    finish(Study.grid(seeds=1), Path("studies/one"), cpu_seconds=1000.0)
+    plan = cli("study", "one.toml", "--dry-run", "--json").json
+    assert [run["status"] for run in plan["runs"]] == ["finished", "new", "new"]
+    assert plan["cpu_seconds"] == pytest.approx(2000)
+
+
+def test_a_finished_study_only_reports(cli):
+    Path("one.toml").write_text("seeds = 2")
+    finish(Study.grid(seeds=2), Path("studies/one"))
+    result = cli("study", "one.toml", "--json").json
+    assert (len(result["reused"]), result["trained"], result["failed"]) == (2, [], {})
+    assert "2 runs in 1 cell" in Path(result["report"]).read_text(encoding="utf-8")
+
+
+def test_a_changed_file_is_not_mixed_with_the_old_one(cli):
+    table = np.indices((8, 8)).reshape(2, -1).T
+    np.savez("own.npz", stimuli=table, attributes=table)
+    Path("own.toml").write_text('stimuli = "own.npz"\nseeds = 1')
+    finish(Study.load("own.toml"), Path("studies/own"))
+    assert cli("study", "own.toml", "--dry-run", "--json").json["cpu_seconds"] == 0
+    np.savez("own.npz", stimuli=table + 1, attributes=table)
+    assert "is not the own.npz that" in cli("study", "own.toml").error
+
+
+def test_damage_is_named(cli):
+    finish(Study.grid(seeds=1), Path("out"))
+    (result,) = Path("out/results").iterdir()
+    result.write_text("{")
+    assert f"{result.name} is damaged" in cli("study", "split", "--out", "out").error
+    Path("out/study.json").write_text('{"format": "stgs_lab.study", "version": 2}')
+    assert "study of version 1" in cli("study", "split", "--out", "out").error
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["spilt"], "Did you mean 'split'"),
+        (["absent.toml"], "No such file"),
+        (["typo.toml"], "typo.toml: A grid has no key 'sample'. Did you mean 'samples'?"),
+        (["crowded.toml"], "distractors is 60, but 48 training items"),
+        (["runs.csv"], "put --report before it"),
+        (["--dry-run"], "Name a built-in study"),
+        (["split", "--report", "runs.csv"], "--report trains nothing"),
+        (["--report", "absent.csv"], "No such file"),
+        (["split", "--out", "."], "neither a study nor an empty folder"),
+        (["split", "--preset", "fast"], "split: preset must be one of"),
+        (["split", "--dsprites", "absent.npz"], "No such file"),
+        (["split", "--device", "gpu"], "device must be"),
+        (["split", "--device", "cuda:99"], "CUDA devices"),
+        (["split", "--time-limit", "0"], "time_limit must be positive"),
+        (["split", "--workers", "2", "--cluster", "unused"], "not both"),
+    ],
+)
+def test_bad_input_is_refused_before_any_work(cli, arguments, message):
+    Path("typo.toml").write_text("sample = 5")
+    Path("crowded.toml").write_text("attributes = [3, 2]\ndistractors = 60")
+    assert message in cli("study", *arguments).error
+    assert not list(Path().glob("**/study.json"))
+
+
+def test_a_missing_extra_names_its_install_command(cli, monkeypatch):
+    find = importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda name: None if name == "distributed" else find(name)
+    )
+    assert "'stgs-lab[cluster]'" in cli("study", "split", "--cluster", "unused").error
+
+
+def test_dasks_own_processes_need_no_torch():
+    code = "import sys, stgs_lab.study._cluster_task; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,0 +1,121 @@
+"""Each training process imports torch, so these tests share what they can."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from stgs_lab.games import train
+from stgs_lab.games._run_folder import claim
+from stgs_lab.study import Study, _local, _trainer, read_runs, run_study
+from stgs_lab.study._settings import run_name
+from tests.study.support import TINY, assert_same_as_trained, wait_for
+
+GOOD = Study.grid(**TINY, seeds=2)
+DIVERGING = replace(GOOD.runs[0], learning_rate=1e30)
+
+
+@pytest.fixture
+def trainers(monkeypatch):
+    started = []
+
+    def start():
+        started.append(_trainer.Trainer())
+        return started[-1]
+
+    monkeypatch.setattr(_local, "Trainer", start)
+    yield started
+    assert all(trainer._process.returncode is not None for trainer in started)
+
+
+def test_a_study_outlives_a_failure_and_grows(tmp_path, trainers):
+    lines = []
+    result = run_study(Study([DIVERGING, *GOOD.runs]), tmp_path, workers=2, log=lines.append)
+    assert set(result.trained) == set(map(run_name, GOOD.runs))
+    assert len(trainers) == 2 and len(lines) == 3
+    assert "Training diverged" in result.failed[run_name(DIVERGING)]
+    assert "Traceback" in (tmp_path / "failures" / f"{run_name(DIVERGING)}.txt").read_text()
+    assert_same_as_trained(GOOD, tmp_path)
+    before = read_runs(tmp_path)
+    assert (before.cpu_seconds > 0).all()
+    header = (tmp_path / "runs.csv").read_text().splitlines()[0].split(",")
+    assert header == [*train(GOOD.runs[0]).row(), "cpu_seconds", "format_version"]
+
+    (tmp_path / "runs.csv").unlink()
+    (tmp_path / "runs").rename(tmp_path / "elsewhere")
+    again = run_study(Study.grid(**TINY, seeds=2, log_every=16), tmp_path)
+    assert (len(again.reused), again.trained, len(trainers)) == (2, (), 2)
+    pd.testing.assert_frame_equal(read_runs(tmp_path), before)
+
+
+def test_a_killed_study_continues_with_more_seeds(tmp_path, trainers):
+    grid, out = tmp_path / "grid.toml", tmp_path / "out"
+    settings = TINY | {"samples": 1280, "log_every": 256, "seeds": 2}
+    grid.write_text("\n".join(f"{key} = {json.dumps(value)}" for key, value in settings.items()))
+    study = Study.load(grid, seeds=3)
+    first, second, third = (out / "runs" / run_name(run) for run in study.runs)
+    command = [sys.executable, "-m", "stgs_lab", "study", grid, "--out", out, "--workers", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        try:
+            wait_for((second / "checkpoint.pt").exists)
+        finally:
+            process.kill()
+        process.communicate()  # The pipe closes only once its training process has gone too.
+    assert not (second / "language.csv").exists()
+    finished = read_runs(out)
+
+    def kill_the_trainer():
+        wait_for((third / "checkpoint.pt").exists)
+        trainers[0].kill()
+
+    killer = threading.Thread(target=kill_the_trainer)
+    killer.start()
+    result = run_study(study, out, workers=1)
+    killer.join()
+    assert (result.reused, result.trained) == ((first.name,), (second.name, third.name))
+    assert len(trainers) == 2
+    pd.testing.assert_frame_equal(read_runs(out)[:1], finished)
+    assert_same_as_trained(study, out)
+
+
+def test_a_process_that_always_dies_fails_its_runs(cli, tmp_path, monkeypatch, trainers):
+    monkeypatch.setattr(_trainer, "_START", "import os; os._exit(7)")
+    (tmp_path / "grid.toml").write_text("seeds = 2")
+    outcome = cli("study", tmp_path / "grid.toml", "--out", tmp_path / "out", "--json")
+    assert outcome.status == 1
+    failed = json.loads(outcome.stdout)["failed"]
+    assert list(failed.values()) == ["The training process exited with status 7."] * 2
+    assert len(trainers) == 2 * _trainer.ATTEMPTS
+
+
+def test_ctrl_c_ends_every_process(cli, tmp_path, monkeypatch, trainers):
+    monkeypatch.setattr(_trainer, "_START", "import time; time.sleep(600)")
+
+    def interrupt():
+        wait_for(lambda: len(trainers) == 2)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt).start()
+    outcome = cli("study", "split", "--out", tmp_path, "--workers", 2)
+    signal.signal(signal.SIGINT, before)
+    assert outcome.status == 130 and "continues the study" in outcome.stderr
+    assert len(trainers) == 2
+
+
+def test_a_worker_of_another_version_is_refused(tmp_path):
+    trainer = _trainer.Trainer()
+    update = trainer.train(_trainer.Job("run", {}, str(tmp_path), "cpu", 1, 0, version="0.0"))
+    trainer.close()
+    assert "The worker has stgs-lab" in update.error and not update.crashed
+
+
+def test_two_studies_cannot_share_a_folder_at_once(tmp_path):
+    with claim(tmp_path), pytest.raises(FileExistsError, match="Another process"):
+        run_study(GOOD, tmp_path)
