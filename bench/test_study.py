@@ -11,7 +11,7 @@ from scipy.optimize import nnls
 from stgs_lab.games import GameConfig
 from stgs_lab.games._torch_state import flushing_denormals, training_settings
 from stgs_lab.study import _cost, read_runs
-from stgs_lab.study._settings import SETTINGS
+from stgs_lab.study._settings import config_of
 from tests.games.support import make_game
 
 REPLICATION = Path(__file__).parents[1] / "docs" / "replication" / "runs.csv"
@@ -63,7 +63,7 @@ def test_the_form_of_the_model_fits_this_machine(benchmark, figure):
 @pytest.mark.skipif(not REPLICATION.exists(), reason="there is no table of whole runs")
 def test_the_model_predicts_the_replication(benchmark, figure):
     runs = read_runs(REPLICATION)
-    configs = [GameConfig(**row) for row in runs[list(SETTINGS)].to_dict("records")]
+    configs = [config_of(row | {"dsprites": None}) for row in runs.to_dict("records")]
     predicted = benchmark.pedantic(_cost.cpu_seconds, [configs], rounds=1)
     ratios = predicted / runs.cpu_seconds
     figure("predicted over measured, in all", float(sum(predicted) / runs.cpu_seconds.sum()))

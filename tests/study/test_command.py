@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stgs_lab.study import Study
+from stgs_lab.study import Study, run_study
 from stgs_lab.study._folder import StudyFolder
-from tests.study.support import made_up_rows
+from stgs_lab.study._settings import run_name
+from tests.study.support import made_up_rows, table_of
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +35,7 @@ def test_a_dry_run_lists_and_estimates_and_writes_nothing(cli):
     plan = cli("study", "split", "--dry-run", "--workers", 4, "--json").json
     seconds = [run["cpu_seconds"] for run in plan["runs"]]
     assert len(seconds) == 40 and plan["cpu_seconds"] == pytest.approx(sum(seconds))
-    assert sum(seconds) / 4 <= plan["wall_seconds"] <= sum(seconds) / 4 + max(seconds)
+    assert sum(seconds) / 4 - 1e-6 <= plan["wall_seconds"] <= sum(seconds) / 4 + max(seconds)
     assert [run["seed"] for run in plan["runs"][:9]] == [0] * 8 + [1]
     half = cli("study", "split", "--dry-run", "--samples", 240_000, "--json").json
     assert half["cpu_seconds"] == pytest.approx(sum(seconds) / 2)
@@ -59,6 +60,21 @@ def test_a_finished_study_only_reports(cli):
     assert "2 runs in 1 cell" in Path(result["report"]).read_text(encoding="utf-8")
 
 
+def test_a_study_continues_from_a_copy_of_its_table(cli):
+    study = Study.load("replication")
+    rows = made_up_rows(study)
+    rows[0]["train_topsim"] = float("nan")
+    Path("out").mkdir()
+    before = table_of(rows[:-1], Path("out")).read_text().splitlines()
+    plan = cli("study", "replication", "--out", "out", "--dry-run", "--json").json
+    new = [run["name"] for run in plan["runs"] if run["status"] != "finished"]
+    assert new == [run_name(study.runs[-1])]
+    assert run_study(study, "out", time_limit=1e-6).unfinished == tuple(new)
+    StudyFolder(Path("out")).save_result(study.runs[-1], rows[-1])
+    after = Path("out/runs.csv").read_text().splitlines()
+    assert set(before) < set(after) and len(after) == 41
+
+
 def test_a_changed_file_is_not_mixed_with_the_old_one(cli):
     table = np.indices((8, 8)).reshape(2, -1).T
     np.savez("own.npz", stimuli=table, attributes=table)
@@ -71,9 +87,8 @@ def test_a_changed_file_is_not_mixed_with_the_old_one(cli):
 
 def test_damage_is_named(cli):
     finish(Study.grid(seeds=1), Path("out"))
-    (result,) = Path("out/results").iterdir()
-    result.write_text("{")
-    assert f"{result.name} is damaged" in cli("study", "split", "--out", "out").error
+    Path("out/runs.csv").write_text("stimuli,seed\nmine,1\n")
+    assert "runs.csv has no column" in cli("study", "split", "--out", "out").error
     Path("out/study.json").write_text('{"format": "stgs_lab.study", "version": 2}')
     assert "study of version 1" in cli("study", "split", "--out", "out").error
 

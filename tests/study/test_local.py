@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -34,7 +35,7 @@ def trainers(monkeypatch):
     assert all(trainer._process.returncode is not None for trainer in started)
 
 
-def test_a_study_outlives_a_failure_and_grows(tmp_path, trainers):
+def test_a_study_outlives_a_failure_and_repeats_nothing(tmp_path, trainers):
     lines = []
     result = run_study(Study([DIVERGING, *GOOD.runs]), tmp_path, workers=2, log=lines.append)
     assert set(result.trained) == set(map(run_name, GOOD.runs))
@@ -47,8 +48,7 @@ def test_a_study_outlives_a_failure_and_grows(tmp_path, trainers):
     header = (tmp_path / "runs.csv").read_text().splitlines()[0].split(",")
     assert header == [*train(GOOD.runs[0]).row(), "cpu_seconds", "format_version"]
 
-    (tmp_path / "runs.csv").unlink()
-    (tmp_path / "runs").rename(tmp_path / "elsewhere")
+    shutil.rmtree(tmp_path / "runs")
     again = run_study(Study.grid(**TINY, seeds=2, log_every=16), tmp_path)
     assert (len(again.reused), again.trained, len(trainers)) == (2, (), 2)
     pd.testing.assert_frame_equal(read_runs(tmp_path), before)

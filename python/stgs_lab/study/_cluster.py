@@ -21,6 +21,7 @@ from distributed import Client
 
 from stgs_lab._common.files import replacing
 from stgs_lab.games import GameConfig
+from stgs_lab.games._run_folder import RunFolder
 from stgs_lab.study._cluster_task import RUN_FILES, end_session, read_run_files, train_slice
 from stgs_lab.study._settings import files_of
 from stgs_lab.study._trainer import ATTEMPTS, Job, Update
@@ -132,6 +133,8 @@ def _collect(job: Job, future: Any) -> Update:
 
 
 def _store(job: Job, files: Mapping[str, bytes]) -> None:
+    if files:
+        RunFolder(Path(job.folder)).drop_language()
     for name in filter(files.__contains__, RUN_FILES):
         data = files[name]
         if name == "config.json":  # It names the worker's copies of the user's files.

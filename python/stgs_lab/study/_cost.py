@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from stgs_lab.games import GameConfig, load_stimuli
 from stgs_lab.games._config import BUILT_IN_STIMULI, batch_size_of
 from stgs_lab.games._game import check_pools
-from stgs_lab.study._settings import SETTINGS
+from stgs_lab.study._settings import config_of
 
 REFERENCE = "one core of an AMD EPYC Zen 3"
 # Milliseconds of a training step for each unit of `work`.
@@ -75,8 +75,8 @@ def cpu_seconds(runs: Sequence[GameConfig]) -> list[float]:
 
 def pace(rows: Iterable[Mapping[str, Any]]) -> float | None:
     """Measured over predicted time, of those finished runs that can tell. None if none can."""
-    usable = [row for row in rows if row["stimuli"] in BUILT_IN_STIMULI]
-    configs = [GameConfig(**{name: row[name] for name in SETTINGS}) for row in usable]
+    usable = [row for row in rows if row["stimuli"] in BUILT_IN_STIMULI and row["cpu_seconds"] > 0]
+    configs = list(map(config_of, usable))
     pairs = [
         (row["cpu_seconds"], predicted)
         for row, predicted in zip(usable, cpu_seconds(configs), strict=True)

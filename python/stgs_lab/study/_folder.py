@@ -1,16 +1,15 @@
-"""A study on disk. A run is finished once its result is here, whichever grid asked for it."""
+"""A study on disk. A run is finished once it is in runs.csv, whichever grid asked for it."""
 
 import hashlib
 import json
-import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from stgs_lab._common.files import UNFINISHED, replace_text
 from stgs_lab.games import GameConfig
-from stgs_lab.study._settings import files_of, portable_settings, run_name
-from stgs_lab.study._table import COLUMNS, write_runs
+from stgs_lab.study._settings import config_of, files_of, portable_settings, run_name
+from stgs_lab.study._table import read_rows, write_runs
 
 FORMAT = "stgs_lab.study"
 VERSION = 1
@@ -24,13 +23,14 @@ class StudyFolder:
         self.path = path
         self.table = path / "runs.csv"
         self._files: dict[str, str] = self._read_marker()
-        self.rows = {file.stem: _read_row(file) for file in sorted(path.glob("results/*.json"))}
+        rows = read_rows(self.table) if self.table.is_file() else []
+        self.rows = {run_name(config_of(row)): row for row in rows}
 
     def _read_marker(self) -> dict[str, str]:
         marker = self.path / _MARKER
         if not marker.exists():
-            names = (file.name for file in self.path.glob("[!.]*"))
-            if self.path.is_file() or any(name != _MARKER + UNFINISHED for name in names):
+            others = [x for x in self.path.glob("[!.]*") if x.name != _MARKER + UNFINISHED]
+            if self.path.is_file() or (others and not self.table.is_file()):
                 raise FileExistsError(f"{self.path} is neither a study nor an empty folder.")
             return {}
         try:
@@ -46,7 +46,7 @@ class StudyFolder:
         used = {row[setting] for row in self.rows.values() for setting in ("stimuli", "dsprites")}
         for path in {path for config in runs for path in files_of(config).values()}:
             digest = _sha256(path)
-            if path.name in used and self._files.get(path.name) != digest:
+            if path.name in used and self._files.get(path.name, digest) != digest:
                 raise ValueError(
                     f"{path} is not the {path.name} that the runs in {self.path} were trained on. "
                     "Rename it, or choose another folder."
@@ -56,19 +56,13 @@ class StudyFolder:
     def prepare(self) -> None:
         record = {"format": FORMAT, "version": VERSION, "files": self._files}
         replace_text(self.path / _MARKER, json.dumps(record, indent=2) + "\n")
-        (self.path / "results").mkdir(exist_ok=True)
-        if self.rows:
-            write_runs(self.table, self.rows.values())
 
     def run_folder(self, name: str) -> Path:
         return self.path / "runs" / name
 
     def save_result(self, config: GameConfig, row: Mapping[str, Any]) -> None:
         name = run_name(config)
-        row = {**row, **portable_settings(config), "log_every": row["log_every"]}
-        row = {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in row.items()}
-        replace_text(self.path / "results" / f"{name}.json", json.dumps(row, indent=2) + "\n")
-        self.rows[name] = row
+        self.rows[name] = {**row, **portable_settings(config), "log_every": row["log_every"]}
         write_runs(self.table, self.rows.values())
         (self.path / "failures" / f"{name}.txt").unlink(missing_ok=True)
 
@@ -83,13 +77,3 @@ def _sha256(path: Path) -> str:
         while piece := stream.read(2**22):
             digest.update(piece)
     return digest.hexdigest()
-
-
-def _read_row(file: Path) -> dict[str, Any]:
-    try:
-        record = json.loads(file.read_bytes())
-        return {column: record[column] for column in COLUMNS}
-    except (ValueError, TypeError, KeyError, RecursionError):
-        raise ValueError(
-            f"{file} is damaged. Delete it, and the study will make it again from the run."
-        ) from None

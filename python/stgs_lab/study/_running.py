@@ -67,7 +67,7 @@ def run_study(
     """Train the runs that `out` lacks, going on from their checkpoints, and update its runs.csv.
 
     Args:
-        out: A new or empty folder, or that of any earlier study.
+        out: A new or empty folder, that of any earlier study, or one with a copy of a runs.csv.
         workers: Runs at once on this machine. By default one for each `threads` cores, or one
             on a GPU.
         cluster: In place of `workers`, a Dask scheduler's address, a cluster or a `Client`.

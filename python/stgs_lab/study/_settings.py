@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,10 @@ CHANNEL_SETTINGS = ("vocab_size", "max_length")
 def channel_settings(channel: str, attributes: int) -> dict[str, int]:
     sizes = (9, attributes) if channel == "complete" else (100, 20)
     return dict(zip(CHANNEL_SETTINGS, sizes, strict=True))
+
+
+def config_of(row: Mapping[str, Any]) -> GameConfig:
+    return GameConfig(**{name: row[name] for name in SETTINGS})
 
 
 def files_of(config: GameConfig) -> dict[str, Path]:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,7 @@ _RANGES = {
     )
     for side in ("train", "test")
 }
-_REQUIRED = ("format_version", *SETTINGS, *_RANGES)
+_FOR_A_REPORT = (*SETTINGS, *_RANGES)
 
 
 def write_runs(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
@@ -66,11 +66,16 @@ def read_runs(path: str | os.PathLike[str]) -> pd.DataFrame:
     >>> runs[["stimuli", "samples", "seed"]].values.tolist()
     [['symbolic', 64, 0], ['symbolic', 64, 1]]
     """
-    path, notes = Path(path).expanduser(), Notes()
+    path = Path(path).expanduser()
+    return pd.DataFrame(read_rows(path / "runs.csv" if path.is_dir() else path, _FOR_A_REPORT))
+
+
+def read_rows(path: Path, required: Sequence[str] = COLUMNS) -> list[dict[str, Any]]:
+    notes = Notes()
     request = Request(header=True, other_columns=("stimuli", "seed"), needs_columns=True)
-    (table,) = read_tables(path / "runs.csv" if path.is_dir() else path, request, notes)
+    (table,) = read_tables(path, request, notes)
     cells = Cells(table, sample=_RANGES)
-    for name in _REQUIRED:
+    for name in (*required, "format_version"):
         if name not in cells:
             raise ValueError(f"{table.source.name} has no column {name!r}, which a study needs.")
     for row, version in enumerate(cells.whole_numbers("format_version")):
@@ -82,7 +87,7 @@ def read_runs(path: str | os.PathLike[str]) -> pd.DataFrame:
     columns = {name: _read_column(cells, name) for name in COLUMNS if name in cells}
     _check_rows(table, columns)
     notes.warn_of_doubts()
-    return pd.DataFrame(columns)
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _read_column(cells: Cells, name: str) -> list[Any]:
