@@ -113,6 +113,8 @@ def _planned_test(row: Row) -> str:
 
 
 def _planned_effect(row: Row) -> str:
+    if not math.isfinite(row["effect"]):
+        return _NO_VALUE
     if row["effect_kind"] == "rho":
         return f"{with_interval(row, 'effect', digits=2)}\nrho"
     a, b = (number(row[name], row["measure"]) for name in ("mean_a", "mean_b"))

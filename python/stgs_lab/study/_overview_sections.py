@@ -97,8 +97,8 @@ def methods_section(*_: object) -> Section:
             "Except where a row says pooled, and in the correlations of topsim with accuracy, the "
             "runs of a test differ only in the setting under test and in their seeds. A run whose "
             "topsim is undefined, as when all its messages are the same, cannot be ranked: each "
-            "test counts those that it had to leave out. A pooled KS test takes as many seeds from "
-            "both sides of each setting.",
+            "test counts those that it had to leave out. A pooled KS test takes equally many seeds "
+            "from both sides of each setting.",
             "Kolmogorov-Smirnov (KS) tests are one-sided, and D is their statistic. With five runs "
             "a side, the smallest p is 1/252. Beside each stand Welch's 95% interval for the "
             "difference of means, and Cliff's δ: the chance that a run of the first kind beats "
