@@ -19,10 +19,13 @@ COMMANDS = {
     "grammar": f"grammar corpus.csv --by bird --effort 1 {CHECKS}",
     "inspect": "inspect corpus.csv --by bird",
     "train": "train --preset quick --samples 64",
+    "study": "study split --seeds 1 --time-limit 1e-6",
+    "study --dry-run": "study split --seeds 1 --dry-run",
+    "study list": "study",
     "info": "info",
 }
 # The keys of these come from the user's data.
-OPEN_ENDED = {"alphabet", "dropped", "group", "labels", "meanings"}
+OPEN_ENDED = {"alphabet", "dropped", "group", "labels", "meanings", "studies"}
 
 
 def key_paths(value, path=""):

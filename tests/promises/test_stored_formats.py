@@ -14,6 +14,7 @@ from stgs_lab.games import GameConfig, train
 from stgs_lab.grammar import Grammar
 from stgs_lab.gumbel import GumbelSoftmax
 from stgs_lab.io import read_corpus, read_language
+from stgs_lab.study import Study, read_runs, run_study, write_report
 
 STORED = Path(__file__).with_name("stored")
 SETTINGS = {"attributes": 2, "vocab_size": 9, "max_length": 4, "batch_size": 8, "seed": 0}
@@ -24,6 +25,7 @@ def unpack(tmp_path):
     def folder_of(name):
         with tarfile.open(STORED / f"{name}.tar.xz") as archive:
             for member in archive:
+                (tmp_path / member.name).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
         return tmp_path
 
@@ -67,6 +69,17 @@ def test_a_run_of_version_1_reads_as_a_language_and_a_corpus(unpack):
     language = read_language(folder)
     assert (language.attributes, language.messages) == (("x", "y"), messages)
     assert tuple(read_corpus(folder).sentences) == tuple(filter(None, messages))
+
+
+def test_a_study_of_version_1_repeats_nothing_and_reports(unpack):
+    folder = unpack("study-1")
+    stored = rows(folder / "runs.csv")
+    result = run_study(Study.load(folder / "grid.toml"), folder)
+    # A run's name is where its checkpoint is looked for, so the name must not change either.
+    assert result.reused == tuple(f"symbolic-inter-a2-v9-l2-b64-a672515d43-s{k}" for k in (0, 1))
+    assert result.trained == ()
+    assert list(read_runs(folder).train_topsim) == [float(row["train_topsim"]) for row in stored]
+    assert write_report(folder) == folder / "report" / "report.html"
 
 
 def test_a_layers_state_loads():

@@ -13,9 +13,9 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from stgs_lab._common.formats import JSON_OUTPUT_VERSION
 from stgs_lab._common.progress import listening
 
-JSON_FORMAT_VERSION = 1
 _CONTROL_CODES = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -48,7 +48,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_json(result: Mapping[str, object]) -> None:
-    document = _json_value({"format_version": JSON_FORMAT_VERSION, **result})
+    document = _json_value({"format_version": JSON_OUTPUT_VERSION, **result})
     print(json.dumps(document, indent=2, allow_nan=False))
 
 

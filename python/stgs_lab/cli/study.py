@@ -53,7 +53,7 @@ def study(
     time_limit: Annotated[
         float | None, _option("The most time to train. The study can be continued.", "SECONDS")
     ] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Train a grid of games, or continue it, and report on the results."""
     changes = _given(seeds=seeds, samples=samples, preset=preset, dsprites=dsprites)
@@ -63,11 +63,11 @@ def study(
     if report is not None:
         if source is not None or dry_run or changes or options:
             raise ValueError("--report trains nothing, so it goes with --out and --json alone.")
-        return _report_only(report, out, json)
+        return _report_only(report, out, as_json)
     if source is None:
         if out is not None or dry_run or changes or options:
             raise ValueError("Name a built-in study or a TOML file. `stgs-lab study` lists them.")
-        return _list_built_ins(json)
+        return _list_built_ins(as_json)
     if source.lower().endswith((".csv", ".xlsx")):
         raise ValueError(f"{source} is no grid. To report on its runs, put --report before it.")
     from stgs_lab.cli._study_forecast import show_forecast
@@ -76,7 +76,7 @@ def study(
     grid = Study.load(source, **changes)
     folder = (out or Path("studies", Path(source).stem)).expanduser()
     if dry_run:
-        return show_forecast(grid, folder, options, json)
+        return show_forecast(grid, folder, options, as_json)
     with progress_bars():
         try:
             result = run_study(grid, folder, log=note, **options)
@@ -84,7 +84,7 @@ def study(
             note(_TO_CONTINUE)
             raise
         page = write_report(folder) if (folder / "runs.csv").exists() else None
-    _show_result(result, folder, page, json)
+    _show_result(result, folder, page, as_json)
     if result.failed:
         raise typer.Exit(SOME_FAILED)
     return None

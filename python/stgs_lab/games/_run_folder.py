@@ -16,13 +16,12 @@ import torch
 
 from stgs_lab._common.arguments import whole_number
 from stgs_lab._common.files import UNFINISHED, replace_text, replacing
+from stgs_lab._common.formats import RUN_FORMAT, RUN_VERSION
 from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
 from stgs_lab.games._npz import ARCHIVE_DAMAGE
 from stgs_lab.games._result import Evaluation, Utterance
 from stgs_lab.io import write_csv
 
-FORMAT = "stgs_lab.run"
-VERSION = 1
 _PATH_SETTINGS = ("stimuli", "dsprites")
 
 
@@ -37,10 +36,10 @@ class RunFolder:
             return None
         try:
             record: dict[str, Any] = json.loads(file.read_bytes())
-            if record["format"] != FORMAT:
-                raise ValueError(f"its format is not {FORMAT!r}")
-            if record["version"] != VERSION:
-                raise ValueError(f"it has version {record['version']}, and we read {VERSION}")
+            if record["format"] != RUN_FORMAT:
+                raise ValueError(f"its format is not {RUN_FORMAT!r}")
+            if record["version"] != RUN_VERSION:
+                raise ValueError(f"it has version {record['version']}, and we read {RUN_VERSION}")
             config = GameConfig.preset("default", **record["config"])
             whole_number("its seed", config.seed)
             whole_number("threads", record["threads"], least=1)
@@ -50,7 +49,7 @@ class RunFolder:
             raise ValueError(f"{file} is not the config of a run: {cause}.") from None
 
     def write_record(self, config: GameConfig, **details: object) -> None:
-        record = {"format": FORMAT, "version": VERSION, "config": asdict(config), **details}
+        record = {"format": RUN_FORMAT, "version": RUN_VERSION, "config": asdict(config), **details}
         replace_text(self.path / "config.json", json.dumps(record, indent=2) + "\n")
 
     def is_empty(self) -> bool:
@@ -67,13 +66,13 @@ class RunFolder:
             state = torch.load(file, map_location="cpu", weights_only=True) if intact else None
         except (*ARCHIVE_DAMAGE, pickle.UnpicklingError, ValueError):
             state = None
-        if not isinstance(state, dict) or state.get("version") != VERSION:
-            raise ValueError(f"{file} is damaged, or is not a checkpoint of version {VERSION}.")
+        if not isinstance(state, dict) or state.get("version") != RUN_VERSION:
+            raise ValueError(f"{file} is damaged, or is not a checkpoint of version {RUN_VERSION}.")
         return state
 
     def write_checkpoint(self, state: Mapping[str, object]) -> None:
         with replacing(self.path / "checkpoint.pt") as file, file.open("wb") as stream:
-            torch.save({"version": VERSION, **state}, stream)
+            torch.save({"version": RUN_VERSION, **state}, stream)
 
     def write_metrics(self, history: Sequence[Evaluation]) -> None:
         rows = [point.row() for point in history]

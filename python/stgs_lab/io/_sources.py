@@ -17,13 +17,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
+from stgs_lab._common.formats import RUN_FORMAT, RUN_VERSION
 from stgs_lab.io import _limits
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._wording import listing
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-RUN_FORMAT, RUN_VERSION = "stgs_lab.run", 1
 _PIECE_BYTES = 2**22
 _UNPACKERS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
     rb"\x1f\x8b": gzip.open,

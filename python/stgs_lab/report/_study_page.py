@@ -9,13 +9,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from stgs_lab._common.files import replace_text
+from stgs_lab._common.formats import STUDY_REPORT_FORMAT, STUDY_REPORT_VERSION
 from stgs_lab._common.progress import report_progress
 from stgs_lab.io import write_csv
 from stgs_lab.report._figures import data_url, save_figure
 from stgs_lab.report._page import write_page
 
-FORMAT = "stgs_lab.study-report"
-VERSION = 1
 _CONTENTS = "contents.json"
 _MOST_ROWS_SHOWN = 300
 _MOST_ROWS_UNFOLDED = 20
@@ -87,7 +86,7 @@ def _make_room(folder: Path, files: Sequence[str]) -> None:
     if folder.is_file() or any(folder.glob("[!.]*")):
         try:
             record = json.loads(contents.read_bytes())
-            if (record["format"], record["version"]) != (FORMAT, VERSION):
+            if (record["format"], record["version"]) != (STUDY_REPORT_FORMAT, STUDY_REPORT_VERSION):
                 raise ValueError
             earlier = list(record["files"])
         except (OSError, ValueError, TypeError, KeyError):
@@ -96,7 +95,7 @@ def _make_room(folder: Path, files: Sequence[str]) -> None:
         if file.relative_to(folder).as_posix() in earlier:
             file.unlink()
     folder.mkdir(parents=True, exist_ok=True)
-    record = {"format": FORMAT, "version": VERSION, "files": files}
+    record = {"format": STUDY_REPORT_FORMAT, "version": STUDY_REPORT_VERSION, "files": files}
     replace_text(contents, json.dumps(record, indent=2) + "\n")
     for name in ("figures", "tables"):
         (folder / name).mkdir(exist_ok=True)

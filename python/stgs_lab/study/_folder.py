@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from stgs_lab._common.files import UNFINISHED, replace_text
+from stgs_lab._common.formats import STUDY_FORMAT, STUDY_VERSION
 from stgs_lab.games import GameConfig
 from stgs_lab.study._settings import config_of, files_of, portable_settings, run_name
 from stgs_lab.study._table import read_rows, write_runs
 
-FORMAT = "stgs_lab.study"
-VERSION = 1
 _MARKER = "study.json"
 
 
@@ -35,11 +34,13 @@ class StudyFolder:
             return {}
         try:
             record = json.loads(marker.read_bytes())
-            if (record["format"], record["version"]) == (FORMAT, VERSION):
+            if (record["format"], record["version"]) == (STUDY_FORMAT, STUDY_VERSION):
                 return dict(record["files"])
         except (ValueError, TypeError, KeyError, RecursionError):
             pass
-        raise ValueError(f"{marker} is damaged, or is not that of a study of version {VERSION}.")
+        raise ValueError(
+            f"{marker} is damaged, or is not that of a study of version {STUDY_VERSION}."
+        )
 
     def check_files(self, runs: Iterable[GameConfig]) -> None:
         """Results know a user's file by its name, so the name must keep its contents."""
@@ -54,7 +55,7 @@ class StudyFolder:
             self._files[path.name] = digest
 
     def prepare(self) -> None:
-        record = {"format": FORMAT, "version": VERSION, "files": self._files}
+        record = {"format": STUDY_FORMAT, "version": STUDY_VERSION, "files": self._files}
         replace_text(self.path / _MARKER, json.dumps(record, indent=2) + "\n")
 
     def run_folder(self, name: str) -> Path:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from stgs_lab._common.arguments import one_of, whole_number
+from stgs_lab._common.formats import GRID_VERSION
 from stgs_lab.games import GameConfig
 from stgs_lab.games._config import BUILT_IN_STIMULI
 from stgs_lab.io._decoding import decode
@@ -22,7 +23,6 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-VERSION = 1
 MOST_RUNS = 20_000
 _MOST_BYTES = 2**20
 _DEFAULT_SEEDS = 5
@@ -43,8 +43,8 @@ def read_grids(path: Path, changes: Axes, name: object) -> list[GameConfig]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise ValueError(f"{path} is not valid TOML: {error}.") from None
     try:
-        if (version := document.pop("version", VERSION)) != VERSION:
-            raise ValueError(f"its version is {version!r}, but must be the number {VERSION}.")
+        if (version := document.pop("version", GRID_VERSION)) != GRID_VERSION:
+            raise ValueError(f"its version is {version!r}, but must be the number {GRID_VERSION}.")
         if not document:
             raise ValueError("it holds no settings.")
         tables = _as_list(document.pop("grid", {}))

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from stgs_lab._common.files import replacing
+from stgs_lab._common.formats import RUNS_TABLE_VERSION
 from stgs_lab.games import GameConfig, Scores
 from stgs_lab.io import write_csv
 from stgs_lab.io._formats._detection import read_tables
@@ -18,7 +19,6 @@ from stgs_lab.io._table import Request, Table
 from stgs_lab.study._cells import Cells
 from stgs_lab.study._settings import CELL, SETTINGS
 
-VERSION = 1
 _SCORES = tuple(f"{side}_{score.name}" for score in fields(Scores) for side in ("train", "test"))
 COLUMNS = (
     *SETTINGS,
@@ -46,7 +46,10 @@ def write_runs(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     """Sorted by their settings, so that the order in which they finished leaves no trace."""
     key = (*CELL, "seed")
     ordered = sorted(rows, key=lambda row: ["" if row[k] is None else row[k] for k in key])
-    cells = ([*(_blank_if_undefined(row[name]) for name in COLUMNS), VERSION] for row in ordered)
+    cells = (
+        [*(_blank_if_undefined(row[name]) for name in COLUMNS), RUNS_TABLE_VERSION]
+        for row in ordered
+    )
     with replacing(path) as file:
         write_csv(file, [*COLUMNS, "format_version"], cells)
 
@@ -79,10 +82,10 @@ def read_rows(path: Path, required: Sequence[str] = COLUMNS) -> list[dict[str, A
         if name not in cells:
             raise ValueError(f"{table.source.name} has no column {name!r}, which a study needs.")
     for row, version in enumerate(cells.whole_numbers("format_version")):
-        if version != VERSION:
+        if version != RUNS_TABLE_VERSION:
             raise ValueError(
                 f"{table.place(row)} has format version {version}, and this stgs-lab reads "
-                f"version {VERSION}."
+                f"version {RUNS_TABLE_VERSION}."
             )
     columns = {name: _read_column(cells, name) for name in COLUMNS if name in cells}
     _check_rows(table, columns)
