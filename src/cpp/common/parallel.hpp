@@ -8,6 +8,8 @@
 
 namespace stgs {
 
+constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+
 // Runs body(task, worker) for each task in [0, tasks), in rising order of start, with
 // worker < max(1, threads). The calling thread is worker 0. Starting a thread costs about 60
 // microseconds, so pass threads = 1 for small work. The first exception stops all and is rethrown.

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <new>
 #include <vector>
 
+#include "common/memory.hpp"
 #include "common/parallel.hpp"
 #include "distance/kernels.hpp"
 
@@ -43,25 +43,7 @@ class Job {
   Cancellation cancellation_;
 };
 
-// Starts on a cache line: no vector load straddles two, and no two threads' buffers start in one.
-template <class T>
-struct LineAllocator {
-  using value_type = T;
-  static constexpr std::align_val_t kLine{64};
-
-  LineAllocator() = default;
-  template <class U>
-  LineAllocator(const LineAllocator<U>&) {}
-  T* allocate(std::size_t count) {
-    return static_cast<T*>(::operator new(count * sizeof(T), kLine));
-  }
-  void deallocate(T* values, std::size_t) { ::operator delete(values, kLine); }
-  bool operator==(const LineAllocator&) const = default;
-};
-
 template <class T>
 using Buffer = std::vector<T, LineAllocator<T>>;
-
-constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 }  // namespace stgs::distance

@@ -22,8 +22,8 @@ class Myers {
   std::size_t alphabet_size_;
   Job& job_;
   std::vector<std::uint64_t> matches_;  // for each symbol, its places in the block
-  std::vector<std::uint8_t>
-      carries_;  // the row under the block: 1 where it rises, 2 where it falls
+  // The row under the block: 1 where it rises, 2 where it falls.
+  std::vector<std::uint8_t> carries_;
 };
 
 }  // namespace stgs::distance

@@ -8,11 +8,11 @@ using std::size_t;
 
 // The sum of term(row), in blocks so that many small terms are not lost against a large total.
 template <class Term>
-inline Vector sum_rows(size_t rows, const Term& term) {
+inline Floats sum_rows(size_t rows, const Term& term) {
   constexpr size_t kBlock = 64;
-  Vector total = {};
+  Floats total = {};
   for (size_t first = 0; first < rows; first += kBlock) {
-    Vector part = {};
+    Floats part = {};
     for (size_t row = first; row < first + kBlock && row < rows; ++row) part += term(row);
     total += part;
   }
@@ -25,7 +25,7 @@ float total_count(const BatchNorm& norm) {
   return static_cast<float>(total);
 }
 
-inline Vector inverse_deviation(Vector variance, float epsilon) {
+inline Floats inverse_deviation(Floats variance, float epsilon) {
   for (size_t i = 0; i < kLanes; ++i) variance[i] = 1.0f / __builtin_sqrtf(variance[i] + epsilon);
   return variance;
 }
@@ -38,21 +38,21 @@ void batch_norm_forward(BatchNorm norm, RunningStatistics running, float* mean, 
   const float total = total_count(norm);
   for (size_t k = 0; k < width; k += kLanes) {
     const auto input = [&](size_t row) { return load(norm.inputs.values + row * width + k); };
-    const Vector centre =
+    const Floats centre =
         sum_rows(rows, [&](size_t row) { return norm.counts[row] * input(row); }) / total;
-    const Vector squares = sum_rows(rows, [&](size_t row) {
-      const Vector offset = input(row) - centre;
+    const Floats squares = sum_rows(rows, [&](size_t row) {
+      const Floats offset = input(row) - centre;
       return norm.counts[row] * offset * offset;
     });
     store(mean + k, centre);
     store(variance + k, squares / total);
     add_to(running.mean + k, running.momentum * (centre - load(running.mean + k)));
-    const Vector unbiased = squares / (total - 1);
+    const Floats unbiased = squares / (total - 1);
     add_to(running.variance + k, running.momentum * (unbiased - load(running.variance + k)));
-    const Vector gain = load(norm.scale + k) * inverse_deviation(squares / total, norm.epsilon);
-    const Vector shift = load(norm.shift + k);
+    const Floats gain = load(norm.scale + k) * inverse_deviation(squares / total, norm.epsilon);
+    const Floats shift = load(norm.shift + k);
     for (size_t row = 0; row < rows; ++row) {
-      const Vector output = (input(row) - centre) * gain + shift;
+      const Floats output = (input(row) - centre) * gain + shift;
       store(outputs + row * width + k, output > 0 ? output : output * norm.negative_slope);
     }
   }
@@ -65,27 +65,27 @@ void batch_norm_backward(BatchNorm norm, const float* mean, const float* varianc
   const size_t rows = norm.inputs.rows, width = norm.inputs.columns;
   const float total = total_count(norm);
   for (size_t k = 0; k < width; k += kLanes) {
-    const Vector centre = load(mean + k);
-    const Vector inverse = inverse_deviation(load(variance + k), norm.epsilon);
+    const Floats centre = load(mean + k);
+    const Floats inverse = inverse_deviation(load(variance + k), norm.epsilon);
     const auto standard = [&](size_t row) {
       return (load(norm.inputs.values + row * width + k) - centre) * inverse;
     };
-    const Vector plain = sum_rows(rows, [&](size_t row) {
+    const Floats plain = sum_rows(rows, [&](size_t row) {
       const size_t at = row * width + k;
-      const Vector upstream = load(d_outputs + at);
-      const Vector gradient = load(outputs + at) > 0 ? upstream : upstream * norm.negative_slope;
+      const Floats upstream = load(d_outputs + at);
+      const Floats gradient = load(outputs + at) > 0 ? upstream : upstream * norm.negative_slope;
       store(d_inputs + at, gradient);
       return gradient;
     });
-    const Vector scaled = sum_rows(
+    const Floats scaled = sum_rows(
         rows, [&](size_t row) { return load(d_inputs + row * width + k) * standard(row); });
     store(d_shift + k, plain);
     store(d_scale + k, scaled);
-    const Vector gain = load(norm.scale + k) * inverse;
-    const Vector mean_plain = plain / total, mean_scaled = scaled / total;
+    const Floats gain = load(norm.scale + k) * inverse;
+    const Floats mean_plain = plain / total, mean_scaled = scaled / total;
     for (size_t row = 0; row < rows; ++row) {
       float* gradient = d_inputs + row * width + k;
-      const Vector shared = mean_plain + standard(row) * mean_scaled;
+      const Floats shared = mean_plain + standard(row) * mean_scaled;
       store(gradient, gain * (load(gradient) - norm.counts[row] * shared));
     }
   }

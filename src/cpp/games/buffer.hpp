@@ -6,6 +6,7 @@
 #include <new>
 #include <vector>
 
+#include "common/memory.hpp"
 #include "games/kernels.hpp"
 
 namespace stgs::games {
@@ -18,15 +19,14 @@ class Buffer {
     if (__builtin_mul_overflow(rows, width * sizeof(float), &bytes) || bytes >> 48) {
       throw std::bad_alloc();
     }
-    values_.reset(static_cast<float*>(::operator new(bytes, kAlignment)));
+    values_.reset(LineAllocator<float>().allocate(bytes / sizeof(float)));
   }
 
   float* operator[](std::size_t row) const { return values_.get() + row * width_; }
 
  private:
-  static constexpr std::align_val_t kAlignment{64};
   struct Release {
-    void operator()(float* values) const { ::operator delete(values, kAlignment); }
+    void operator()(float* values) const { LineAllocator<float>().deallocate(values, 0); }
   };
   std::unique_ptr<float, Release> values_;
   std::size_t width_;

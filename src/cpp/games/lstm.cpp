@@ -97,10 +97,10 @@ void share_messages(const Tape& tape, int threads, const std::function<void(Mess
   // Fewer than four messages cannot hide the weights' loads; more than 16 overflow the cache.
   constexpr size_t kFewest = 4, kMost = 16, kTokensWorthThreads = 64;
   if (threads < 1 || tape.batch * tape.max_length < kTokensWorthThreads) threads = 1;
-  const size_t units = (tape.batch + kFewest - 1) / kFewest;
+  const size_t units = divide_up(tape.batch, kFewest);
   const size_t share = kFewest * std::clamp<size_t>(units / threads, 1, kMost / kFewest);
   Cancellation cancellation;
-  parallel_for((tape.batch + share - 1) / share, threads, cancellation, [&](size_t task, int) {
+  parallel_for(divide_up(tape.batch, share), threads, cancellation, [&](size_t task, int) {
     Messages messages(std::min(share, tape.batch - task * share));
     std::iota(messages.begin(), messages.end(), task * share);
     body(std::move(messages));

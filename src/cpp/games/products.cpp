@@ -22,9 +22,9 @@ inline void in_tiles(size_t count, const Tile& tile, size_t first = 0) {
 template <size_t Rows, size_t Outputs>
 inline void dot_tile(float* const* outputs, const float* const* inputs, size_t first_output,
                      const float* weights, size_t depth, const float* upcoming) {
-  Vector sums[Rows][Outputs] = {};
+  Floats sums[Rows][Outputs] = {};
   for (size_t k = 0; k < depth; k += kLanes) {
-    Vector weight[Outputs];
+    Floats weight[Outputs];
 #pragma GCC unroll 4
     for (size_t o = 0; o < Outputs; ++o) {
       weight[o] = load(weights + o * depth + k);
@@ -32,7 +32,7 @@ inline void dot_tile(float* const* outputs, const float* const* inputs, size_t f
     }
 #pragma GCC unroll 4
     for (size_t r = 0; r < Rows; ++r) {
-      Vector input = load(inputs[r] + k);
+      Floats input = load(inputs[r] + k);
 #if defined(__x86_64__)
       asm("" : "+v"(input));  // Or GCC loads it again for each product, and loads set the pace.
 #endif
@@ -51,10 +51,10 @@ inline void dot_tile(float* const* outputs, const float* const* inputs, size_t f
 template <size_t Rows, class Target, class Factor, class Source>
 inline void combine_tile(size_t first, size_t last, bool overwrite, const Target& target,
                          const Factor& factor, const Source& source) {
-  Vector sums[Rows][2] = {};
+  Floats sums[Rows][2] = {};
   for (size_t k = first; k < last; ++k) {
     const float* row = source(k);
-    const Vector low = load(row), high = load(row + kLanes);
+    const Floats low = load(row), high = load(row + kLanes);
 #pragma GCC unroll 6
     for (size_t r = 0; r < Rows; ++r) {
       sums[r][0] += factor(r, k) * low;

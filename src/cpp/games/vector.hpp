@@ -4,24 +4,20 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "common/simd.hpp"
+
 namespace stgs::games::STGS_ISA {
 
-using Vector = float __attribute__((vector_size(STGS_VECTOR_BYTES)));
-using Integers = std::int32_t __attribute__((vector_size(STGS_VECTOR_BYTES)));
-constexpr std::size_t kLanes = STGS_VECTOR_BYTES / sizeof(float);
+using namespace simd::STGS_ISA;
 
-inline Vector load(const float* source) {
-  Vector value;
-  __builtin_memcpy(&value, source, sizeof value);
-  return value;
-}
+using Floats = Vector<float>;
+using Integers = Vector<std::int32_t>;
+constexpr std::size_t kLanes = sizeof(Floats) / sizeof(float);
 
-inline void store(float* target, Vector value) { __builtin_memcpy(target, &value, sizeof value); }
+inline void add_to(float* target, Floats value) { store(target, load(target) + value); }
 
-inline void add_to(float* target, Vector value) { store(target, load(target) + value); }
-
-inline float sum(Vector value) {
-  using Quad = float __attribute__((vector_size(16)));
+inline float sum(Floats value) {
+  using Quad = Vector<float, 4>;
   Quad quads[kLanes / 4];
   __builtin_memcpy(quads, &value, sizeof value);
   for (std::size_t i = 1; i < kLanes / 4; ++i) quads[0] += quads[i];

@@ -19,7 +19,7 @@ void weight_gradient(const float* d_outputs, size_t outputs, Matrix<const float>
   std::vector<const float*> right(tokens);
   for (size_t i = 0; i < tokens; ++i) right[i] = inputs.values + i * width;
   Cancellation cancellation;
-  parallel_for((outputs + kStrip - 1) / kStrip, threads, cancellation, [&](size_t task, int) {
+  parallel_for(divide_up(outputs, kStrip), threads, cancellation, [&](size_t task, int) {
     const size_t first = task * kStrip, rows = std::min(kStrip, outputs - first);
     // A copy, because rows that are 4 KB apart all compete for one set of the cache.
     const Buffer strip(tokens, kStrip);

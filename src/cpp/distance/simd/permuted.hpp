@@ -2,9 +2,12 @@
 // pair. Both matrices are symmetric, so we permute only rows, and transpose blocks in registers.
 #pragma once
 
+#include "common/simd.hpp"
 #include "distance/simd/vectors.hpp"
 
 namespace stgs::distance::STGS_ISA {
+
+using simd::STGS_ISA::shuffle;
 
 // STGS_FOURS(a, b, c, d) repeats a shuffle in each group of four lanes. 4 to 7 name the second
 // vector's lanes.
@@ -28,12 +31,12 @@ static inline Floats load_fours(const float* const* rows, std::size_t k) {
 #if STGS_VECTOR_BYTES == 16
   return four(0);
 #else
-  const auto low = __builtin_shufflevector(four(0), four(1), 0, 1, 2, 3, 4, 5, 6, 7);
+  const auto low = shuffle<0, 1, 2, 3, 4, 5, 6, 7>(four(0), four(1));
 #if STGS_VECTOR_BYTES == 32
   return low;
 #else
-  const auto high = __builtin_shufflevector(four(2), four(3), 0, 1, 2, 3, 4, 5, 6, 7);
-  return __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const auto high = shuffle<0, 1, 2, 3, 4, 5, 6, 7>(four(2), four(3));
+  return shuffle<0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>(low, high);
 #endif
 #endif
 }
@@ -50,16 +53,14 @@ static double permuted_product(const float* panel, const std::uint32_t* order,
     for (std::size_t k = start; k < end; k += 4) {
       const Floats a = load_fours(rows, k), b = load_fours(rows + 1, k);
       const Floats c = load_fours(rows + 2, k), d = load_fours(rows + 3, k);
-      const Floats ab_low = __builtin_shufflevector(a, b, STGS_FOURS(0, 4, 1, 5));
-      const Floats cd_low = __builtin_shufflevector(c, d, STGS_FOURS(0, 4, 1, 5));
-      const Floats ab_high = __builtin_shufflevector(a, b, STGS_FOURS(2, 6, 3, 7));
-      const Floats cd_high = __builtin_shufflevector(c, d, STGS_FOURS(2, 6, 3, 7));
-      sums[0] += x[order[k]] * __builtin_shufflevector(ab_low, cd_low, STGS_FOURS(0, 1, 4, 5));
-      sums[1] += x[order[k + 1]] * __builtin_shufflevector(ab_low, cd_low, STGS_FOURS(2, 3, 6, 7));
-      sums[2] +=
-          x[order[k + 2]] * __builtin_shufflevector(ab_high, cd_high, STGS_FOURS(0, 1, 4, 5));
-      sums[3] +=
-          x[order[k + 3]] * __builtin_shufflevector(ab_high, cd_high, STGS_FOURS(2, 3, 6, 7));
+      const Floats ab_low = shuffle<STGS_FOURS(0, 4, 1, 5)>(a, b);
+      const Floats cd_low = shuffle<STGS_FOURS(0, 4, 1, 5)>(c, d);
+      const Floats ab_high = shuffle<STGS_FOURS(2, 6, 3, 7)>(a, b);
+      const Floats cd_high = shuffle<STGS_FOURS(2, 6, 3, 7)>(c, d);
+      sums[0] += x[order[k]] * shuffle<STGS_FOURS(0, 1, 4, 5)>(ab_low, cd_low);
+      sums[1] += x[order[k + 1]] * shuffle<STGS_FOURS(2, 3, 6, 7)>(ab_low, cd_low);
+      sums[2] += x[order[k + 2]] * shuffle<STGS_FOURS(0, 1, 4, 5)>(ab_high, cd_high);
+      sums[3] += x[order[k + 3]] * shuffle<STGS_FOURS(2, 3, 6, 7)>(ab_high, cd_high);
     }
     const Floats sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
     double run = 0;

@@ -16,8 +16,8 @@ constexpr int kMostReferences = 8;
 // Averages over a short walk around the mode.
 struct Surroundings {
   Grammar usage;
-  Grammar
-      guide;  // less one use of each rule: one used once is a guess, best left to the base measure
+  // Less one use of each rule: one used once is a guess, best left to the base measure.
+  Grammar guide;
   std::vector<std::vector<Label>> references;  // each token's label, at a few moments
 };
 

@@ -66,7 +66,7 @@ void run_on_cpu(const Job& job, int threads, Cancellation& cancellation) {
     const std::int64_t begin = static_cast<std::int64_t>(task) * task_rows;
     run_range(job, begin, std::min(begin + task_rows, job.rows), heaps[worker]);
   };
-  parallel_for((job.rows + task_rows - 1) / task_rows, workers, cancellation, run_task);
+  parallel_for(divide_up(job.rows, task_rows), workers, cancellation, run_task);
 }
 
 }  // namespace stgs::gumbel

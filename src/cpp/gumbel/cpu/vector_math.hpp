@@ -6,42 +6,16 @@
 #include <type_traits>
 #include <utility>
 
+#include "common/simd.hpp"
 #include "gumbel/row_math.hpp"
 
 namespace stgs::gumbel::STGS_ISA {
 
-template <class T, int kLanes>
-struct VectorOf {
-  typedef T Type __attribute__((vector_size(kLanes * sizeof(T))));
-};
-template <class T, int kLanes = STGS_VECTOR_BYTES / sizeof(T)>
-using Vector = typename VectorOf<T, kLanes>::Type;
-
-template <class V>
-inline V load(const void* from) {
-  V vector;
-  __builtin_memcpy(&vector, from, sizeof vector);
-  return vector;
-}
-
-template <class V>
-inline void store(void* to, V vector) {
-  __builtin_memcpy(to, &vector, sizeof vector);
-}
+using namespace simd::STGS_ISA;
 
 template <class V, int... kLane>
 inline V lane_numbers(std::integer_sequence<int, kLane...>) {
   return V{kLane...};
-}
-
-// Picks lanes from a and b laid end to end.
-template <int... kFrom, class V>
-inline V shuffle(V a, V b) {
-#if __has_builtin(__builtin_shufflevector)
-  return __builtin_shufflevector(a, b, kFrom...);
-#else  // GCC before 12
-  return __builtin_shuffle(a, b, decltype(a < b){kFrom...});
-#endif
 }
 
 template <int kDistance, class V, int... kLane>
