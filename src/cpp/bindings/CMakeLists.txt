@@ -1,8 +1,12 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-find_package(pybind11 CONFIG REQUIRED)
+find_package(pybind11 3.0 CONFIG REQUIRED)
 
-pybind11_add_module(_core module.cpp)
-target_link_libraries(_core PRIVATE stgs_common)
+pybind11_add_module(_core
+  module.cpp distance.cpp games.cpp games_agents.cpp games_encoders.cpp games_products.cpp
+  grammar.cpp gumbel.cpp text.cpp)
+target_link_libraries(_core PRIVATE stgs_distance stgs_games stgs_grammar stgs_gumbel stgs_text)
+# Most of the time goes on pybind11 itself, so the files compile as one.
+set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 install(TARGETS _core DESTINATION stgs_lab)
 
 if(STGS_HAS_CUDA)
@@ -13,15 +17,3 @@ if(STGS_HAS_CUDA)
   target_link_options(_cuda PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
   install(TARGETS _cuda DESTINATION stgs_lab)
 endif()
-
-# One binding file for each topic.
-target_sources(_core PRIVATE text.cpp)
-target_link_libraries(_core PRIVATE stgs_text)
-target_sources(_core PRIVATE distance.cpp)
-target_link_libraries(_core PRIVATE stgs_distance)
-target_sources(_core PRIVATE gumbel.cpp)
-target_link_libraries(_core PRIVATE stgs_gumbel)
-target_sources(_core PRIVATE games.cpp games_agents.cpp games_encoders.cpp games_products.cpp)
-target_link_libraries(_core PRIVATE stgs_games)
-target_sources(_core PRIVATE grammar.cpp)
-target_link_libraries(_core PRIVATE stgs_grammar)

@@ -1,5 +1,3 @@
-#include <pybind11/stl.h>
-
 #include <array>
 #include <cstring>
 #include <optional>
@@ -10,36 +8,25 @@
 #include "distance/mantel.hpp"
 #include "distance/ranks.hpp"
 
-namespace stgs::bindings {
+namespace stgs::distance {
 namespace {
 
-using namespace stgs::distance;
+using namespace bindings;
 
 // The thread count, and a function that is told the fraction done.
 using Effort = std::pair<int, py::function>;
 
 template <class Body>
-auto without_gil(const Effort& effort, Body body) {
-  if (effort.first > 4096) throw std::invalid_argument("too many threads");
-  Job job(effort.first, [&](double fraction) {
-    raise_on_interrupt();
-    const py::gil_scoped_acquire gil;
-    effort.second(fraction);
-  });
-  const py::gil_scoped_release released;
-  return body(job);
-}
-
-template <class T>
-std::span<const T> view(const Array<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
+auto as_job(const Effort& effort, Body body) {
+  require(effort.first <= 4096, "too many threads");
+  Job job(effort.first, [&](double fraction) { poll_python(effort.second, fraction); });
+  return without_gil([&] { return body(job); });
 }
 
 std::vector<Pair> as_pairs(const Array<std::int32_t>& items, std::size_t size) {
   const auto outside = [&](std::int32_t i) { return i < 0 || static_cast<std::size_t>(i) >= size; };
-  if (items.ndim() != 2 || items.shape(1) != 2 || std::ranges::any_of(view(items), outside)) {
-    throw std::invalid_argument("pairs must be rows of two items' indices");
-  }
+  require(items.ndim() == 2 && items.shape(1) == 2 && std::ranges::none_of(view(items), outside),
+          "pairs must be rows of two items' indices");
   std::vector<Pair> pairs(items.shape(0));
   const std::int32_t* next = items.data();
   for (Pair& pair : pairs) pair = {*next++, *next++};
@@ -49,14 +36,21 @@ std::vector<Pair> as_pairs(const Array<std::int32_t>& items, std::size_t size) {
 // All pairs if there is no `rows`; otherwise the first `rows` items against the rest.
 template <class T>
 Array<T> matrix(const Distances& distances, std::optional<std::size_t> rows, const Effort& effort) {
-  if (rows > distances.size()) throw std::invalid_argument("more rows than items");
+  require(rows <= distances.size(), "more rows than items");
   Array<T> out = rows ? Array<T>({*rows, distances.size() - *rows})
                       : Array<T>(static_cast<py::ssize_t>(pair_count(distances.size())));
   T* values = out.mutable_data();
-  without_gil(effort, [&](Job& job) {
+  as_job(effort, [&](Job& job) {
     rows ? fill_cross(distances, *rows, job, values) : fill_condensed(distances, job, values);
   });
   return out;
+}
+
+// Keeps the array alive. In pybind11 3.1, py::keep_alive crashes on an argument of the wrong type.
+std::shared_ptr<Distances> borrowing(const Array<double>& values, std::size_t size) {
+  const auto both = std::make_shared<std::pair<Array<double>, std::shared_ptr<Distances>>>(
+      values, stored_distances(view(values), size));
+  return {both, both->second.get()};
 }
 
 py::tuple to_tuple(const Moments& m) {
@@ -70,16 +64,18 @@ py::tuple to_tuple(const Contributions& result) {
 }
 
 void bind_distances(py::module_& module) {
-  py::enum_<SequenceMetric>(module, "SequenceMetric")
+  py::native_enum<SequenceMetric>(module, "SequenceMetric", "enum.Enum")
       .value("levenshtein", SequenceMetric::levenshtein)
       .value("levenshtein_max", SequenceMetric::levenshtein_max)
       .value("levenshtein_mean", SequenceMetric::levenshtein_mean)
       .value("hamming", SequenceMetric::hamming)
-      .value("jaccard", SequenceMetric::jaccard);
-  py::enum_<VectorMetric>(module, "VectorMetric")
+      .value("jaccard", SequenceMetric::jaccard)
+      .finalize();
+  py::native_enum<VectorMetric>(module, "VectorMetric", "enum.Enum")
       .value("euclidean", VectorMetric::euclidean)
       .value("half_squared", VectorMetric::half_squared)
-      .value("sum_of_parts", VectorMetric::sum_of_parts);
+      .value("sum_of_parts", VectorMetric::sum_of_parts)
+      .finalize();
 
   py::class_<Distances, std::shared_ptr<Distances>>(module, "Distances")
       .def_property_readonly("size", [](const Distances& self) { return self.size(); })
@@ -92,30 +88,23 @@ void bind_distances(py::module_& module) {
              const std::vector<Pair> pairs = as_pairs(items, self.size());
              Array<double> out(static_cast<py::ssize_t>(pairs.size()));
              double* values = out.mutable_data();
-             without_gil(effort, [&](Job& job) { fill_pairs(self, pairs, job, values); });
+             as_job(effort, [&](Job& job) { fill_pairs(self, pairs, job, values); });
              return out;
            });
 
   module.def("of_sequences",
              [](const Array<std::int32_t>& symbols, const Array<std::int64_t>& offsets,
                 std::int32_t alphabet_size, SequenceMetric metric) {
-               if (metric < SequenceMetric::levenshtein || metric > SequenceMetric::jaccard) {
-                 throw std::invalid_argument("no such metric");
-               }
                return sequence_distances(as_sequences(symbols, offsets, alphabet_size), metric);
              });
   module.def("of_vectors", [](const Array<double>& rows, VectorMetric metric,
                               const std::vector<std::array<double, 3>>& triples) {
+    require(rows.ndim() == 2, "vectors must be rows");
     std::vector<Part> parts;
     for (const auto& [weight, period, cap] : triples) parts.push_back({weight, period, cap});
     return vector_distances(view(rows), rows.shape(0), metric, std::move(parts));
   });
-  module.def(
-      "of_condensed",
-      [](const Array<double>& values, std::size_t size) {
-        return stored_distances(view(values), size);
-      },
-      py::arg().noconvert(), py::arg(), py::keep_alive<0, 1>());
+  module.def("of_condensed", &borrowing, py::arg().noconvert(), py::arg());
   module.def("number_values", [](const Array<std::int64_t>& values, std::size_t bound) {
     Array<std::int32_t> numbers(values.size());
     const auto distinct = number_values(view(values), bound, numbers.mutable_data());
@@ -133,17 +122,17 @@ void bind_statistics(py::module_& module) {
   module.def(
       "counted_moments", [](const Distances& x, const Distances& y,
                             const Array<std::uint32_t>& copies, bool ranked, const Effort& effort) {
-        return to_tuple(without_gil(
+        return to_tuple(as_job(
             effort, [&](Job& job) { return counted_moments(x, y, view(copies), ranked, job); }));
       });
   module.def(
       "with_ranked_levels",
       [](std::shared_ptr<Distances> distances, const Effort& effort) {
-        return without_gil(effort, [&](Job& job) { return with_ranked_levels(distances, job); });
+        return as_job(effort, [&](Job& job) { return with_ranked_levels(distances, job); });
       },
       py::arg().none(false), py::arg());
   module.def("moments", [](const Distances& x, const Distances& y, const Effort& effort) {
-    return to_tuple(without_gil(effort, [&](Job& job) { return moments(x, y, job); }));
+    return to_tuple(as_job(effort, [&](Job& job) { return moments(x, y, job); }));
   });
   module.def(
       "rank_in_place",
@@ -151,7 +140,7 @@ void bind_statistics(py::module_& module) {
         Array<std::uint64_t> scratch(values.size());  // NumPy asks for huge pages.
         const std::span<double> all(values.mutable_data(), values.size());
         std::uint64_t* entries = scratch.mutable_data();
-        without_gil(effort, [&](Job& job) { rank_in_place(all, entries, job); });
+        as_job(effort, [&](Job& job) { rank_in_place(all, entries, job); });
       },
       py::arg().noconvert(), py::arg());
   module.def("permuted_correlations",
@@ -159,34 +148,31 @@ void bind_statistics(py::module_& module) {
                 std::optional<std::uint64_t> seed, const Effort& effort) {
                Array<double> out(count);
                const std::span<double> all(out.mutable_data(), out.size());
-               const double observed = without_gil(effort, [&](Job& job) {
+               const double observed = as_job(effort, [&](Job& job) {
                  return permuted_correlations(view(x), view(y), size, seed, all, job);
                });
                return py::make_tuple(observed, out);
              });
-  module.def("contributions",
-             [](const Distances& x, const Distances& y, bool ranked, const Effort& effort) {
-               return to_tuple(
-                   without_gil(effort, [&](Job& job) { return contributions(x, y, ranked, job); }));
-             });
+  module.def("contributions", [](const Distances& x, const Distances& y, bool ranked,
+                                 const Effort& effort) {
+    return to_tuple(as_job(effort, [&](Job& job) { return contributions(x, y, ranked, job); }));
+  });
   module.def("sampled_contributions",
              [](const Array<std::int32_t>& items, const Array<double>& x, const Array<double>& y,
                 std::uint32_t size, bool ranked, const Effort& effort) {
                const std::vector<Pair> pairs = as_pairs(items, size);
-               if (view(x).size() != pairs.size() || view(y).size() != pairs.size()) {
-                 throw std::invalid_argument("one value for each pair");
-               }
-               return to_tuple(without_gil(effort, [&](Job& job) {
+               require(view(x).size() == pairs.size() && view(y).size() == pairs.size(),
+                       "one value for each pair");
+               return to_tuple(as_job(effort, [&](Job& job) {
                  return contributions(pairs, x.data(), y.data(), size, ranked, job);
                }));
              });
 }
 
 }  // namespace
+}  // namespace stgs::distance
 
-void bind_distance(py::module_ module) {
-  bind_distances(module);
-  bind_statistics(module);
+void stgs::bindings::bind_distance(py::module_ module) {
+  distance::bind_distances(module);
+  distance::bind_statistics(module);
 }
-
-}  // namespace stgs::bindings

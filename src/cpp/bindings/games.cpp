@@ -10,7 +10,7 @@ using namespace bindings;
 Array<std::int64_t> candidates_for(const Array<std::int64_t>& targets, std::uint32_t pool,
                                    std::uint32_t distractors, std::uint64_t seed,
                                    std::uint64_t step) {
-  const std::span items(targets.data(), static_cast<std::size_t>(targets.size()));
+  const auto items = view(targets);
   require(distractors < pool, "there must be fewer distractors than items");
   require(std::ranges::all_of(items, [&](auto item) { return item >= 0 && item < pool; }),
           "targets must lie in [0, pool)");
@@ -47,17 +47,12 @@ void update(Floats parameters, const Floats& gradients, Floats moments, float si
 }  // namespace
 }  // namespace stgs::games
 
-namespace stgs::bindings {
-
-void bind_games(py::module_ module) {
+void stgs::bindings::bind_games(py::module_ module) {
   module.def("draw_candidates", &games::candidates_for);
   module.def("hinge_loss", &games::hinge);
-  // A converted copy would take the update in place of the caller's array.
   module.def("adam_update", &games::update, py::arg().noconvert(), py::arg(), py::arg().noconvert(),
              py::arg(), py::arg(), py::arg(), py::arg());
   bind_game_encoders(module);
   bind_game_products(module);
   bind_game_agents(module);
 }
-
-}  // namespace stgs::bindings

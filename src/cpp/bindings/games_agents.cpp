@@ -1,5 +1,3 @@
-#include <pybind11/stl.h>
-
 #include <array>
 #include <optional>
 
@@ -58,7 +56,7 @@ py::tuple listener_forward(const Floats& inputs, const Array<std::int64_t>& leng
           "lengths must lie between 1 and the number of tokens");
   Floats last_hidden = empty({batch, width});
   float* out = last_hidden.mutable_data();
-  released([&] { listen(tape, weights, tokens, out, threads); });
+  without_gil([&] { listen(tape, weights, tokens, out, threads); });
   return py::make_tuple(std::move(tape), last_hidden);
 }
 
@@ -71,7 +69,7 @@ py::tuple listener_backward(const Tape& tape, const Floats& d_last_hidden,
   Floats d_inputs = empty({tape.batch, tape.max_length, tape.width});
   float* out = d_inputs.mutable_data();
   const TokenArrays tokens(tape);
-  released([&] { listen_backward(tape, weights, d_last, out, tokens.rows, threads); });
+  without_gil([&] { listen_backward(tape, weights, d_last, out, tokens.rows, threads); });
   return py::make_tuple(d_inputs, tokens.d_gates, tokens.inputs, tokens.previous);
 }
 
@@ -96,7 +94,7 @@ py::tuple speaker_forward(const Floats& features, const SpeakerArrays& arrays, s
                                kept ? shaped(*kept, {batch, length - 1, width}, "kept") : nullptr};
   HeldSpeech held{Speech(Tape(batch, length, width, record), options), sample, noise, kept};
   float *tokens = messages.mutable_data(), *taus = temperatures.mutable_data();
-  released([&] { held.speech.forward(weights, first, tokens, taus, threads); });
+  without_gil([&] { held.speech.forward(weights, first, tokens, taus, threads); });
   return py::make_tuple(std::move(held), messages, temperatures);
 }
 
@@ -114,7 +112,7 @@ py::tuple speaker_backward(const HeldSpeech& held, const Floats& d_messages,
   const SpeakerGradients gradients{d_features.mutable_data(),  d_start.mutable_data(),
                                    d_embedding.mutable_data(), d_head.mutable_data(),
                                    hidden.mutable_data(),      tokens.rows};
-  released([&] { held.speech.backward(weights, d_tokens, gradients, threads); });
+  without_gil([&] { held.speech.backward(weights, d_tokens, gradients, threads); });
   return py::make_tuple(d_features, d_start, d_embedding, d_head, hidden, tokens.d_gates,
                         tokens.inputs, tokens.previous);
 }

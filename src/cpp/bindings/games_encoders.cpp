@@ -61,7 +61,7 @@ py::tuple patches_of(const Words& words, const Floats& counts, std::int32_t padd
   require(count > 0, "there must be an image");
   const Images images{words.data(), shaped(counts, {count}, "counts"), count, height, width,
                       channels};
-  const Patches found = released([&] { return find_patches(images, padding); });
+  const Patches found = without_gil([&] { return find_patches(images, padding); });
   return py::make_tuple(
       to_array(found.numbers).reshape({count, (height + 1) / 2, (width + 1) / 2, size_t{1}}),
       to_array(found.words).reshape({found.counts.size(), kTaps * channels}),
@@ -100,7 +100,8 @@ py::tuple convolution_backward(const Floats& rows, const Words& patches, const F
 }  // namespace stgs::games
 
 void stgs::bindings::bind_game_encoders(py::module_& module) {
-  module.def("batch_norm", &games::normalise);
+  module.def("batch_norm", &games::normalise, py::arg(), py::arg(), py::arg(), py::arg(), py::arg(),
+             py::arg(), py::arg(), py::arg().noconvert(), py::arg().noconvert());
   module.def("batch_norm_backward", &games::normalise_backward);
   module.def("find_patches", &games::patches_of, py::arg("words"), py::arg("counts"),
              py::arg("padding"));

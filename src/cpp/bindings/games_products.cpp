@@ -43,7 +43,7 @@ Floats transposed_product(const Floats& left, const Floats& right, int threads) 
   const float* factors = shaped(left, {matrix.rows, rows}, "left");
   Floats result = empty({rows, matrix.columns});
   float* out = result.mutable_data();
-  released([&] { weight_gradient(factors, rows, matrix, out, threads); });
+  without_gil([&] { weight_gradient(factors, rows, matrix, out, threads); });
   return result;
 }
 

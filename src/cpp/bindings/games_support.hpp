@@ -12,10 +12,6 @@ namespace stgs::bindings {
 using Floats = Array<float>;
 using Shape = std::initializer_list<std::size_t>;
 
-inline void require(bool condition, const std::string& message) {
-  if (!condition) throw std::invalid_argument(message);
-}
-
 template <class T>
 const T* shaped(const Array<T>& array, Shape shape, const char* name) {
   const py::ssize_t* actual = array.shape();
@@ -27,15 +23,13 @@ const T* shaped(const Array<T>& array, Shape shape, const char* name) {
 }
 
 inline std::size_t extent(const py::array& array, int axis) {
-  if (axis >= array.ndim()) throw std::invalid_argument("an array has too few dimensions");
+  require(axis < array.ndim(), "an array has too few dimensions");
   return static_cast<std::size_t>(array.shape(axis));
 }
 
 inline std::size_t layer_width(const py::array& array, int axis) {
   const std::size_t width = extent(array, axis);
-  if (width == 0 || width % games::kWidthUnit != 0) {
-    throw std::invalid_argument("a layer's width must be a multiple of 32");
-  }
+  require(width > 0 && width % games::kWidthUnit == 0, "a layer's width must be a multiple of 32");
   return width;
 }
 
@@ -54,13 +48,6 @@ inline Floats empty(Shape shape) {
   const py::capsule owner(buffer.get(), [](void* b) { delete static_cast<games::Buffer*>(b); });
   return Floats(std::vector<py::ssize_t>(shape.begin(), shape.end()), (*buffer.release())[0],
                 owner);
-}
-
-// Runs native work without the GIL. Take every pointer first.
-template <class Work>
-auto released(const Work& work) {
-  const py::gil_scoped_release release;
-  return work();
 }
 
 void bind_game_encoders(py::module_& module);

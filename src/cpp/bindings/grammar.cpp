@@ -1,6 +1,4 @@
-#include <pybind11/stl.h>
-
-#include <cmath>
+#include <array>
 #include <memory>
 #include <tuple>
 
@@ -8,27 +6,18 @@
 #include "common/parallel.hpp"
 #include "grammar/estimators.hpp"
 
-namespace stgs::bindings {
+namespace stgs::grammar {
 namespace {
 
-using namespace grammar;
+using namespace bindings;
 using RuleTuple = std::tuple<Label, Symbol, std::vector<Label>, double>;
 using JobTuple = std::tuple<Model, Method, int, std::uint64_t>;
 
-void require(bool condition, const char* message) {
-  if (!condition) throw std::invalid_argument(message);
-}
-
 // Runs work(cancellation) without the GIL. `poll` is called now and then, and may raise.
 template <class Work>
-auto released(const py::function& poll, Work&& work) {
-  Cancellation cancellation([&poll] {
-    raise_on_interrupt();
-    const py::gil_scoped_acquire gil;
-    poll();
-  });
-  const py::gil_scoped_release release;
-  return work(cancellation);
+auto polling(const py::function& poll, const Work& work) {
+  Cancellation cancellation([&poll] { poll_python(poll); });
+  return without_gil([&] { return work(cancellation); });
 }
 
 std::unique_ptr<Search> make_search(const Array<std::int32_t>& symbols,
@@ -44,7 +33,7 @@ std::unique_ptr<Search> make_search(const Array<std::int32_t>& symbols,
 auto run_jobs(const Search& search, const std::vector<JobTuple>& jobs, std::uint64_t seed,
               int threads, const py::function& poll) {
   std::vector<std::tuple<double, double, bool>> results(jobs.size());
-  released(poll, [&](Cancellation& cancellation) {
+  polling(poll, [&](Cancellation& cancellation) {
     parallel_for(jobs.size(), threads, cancellation, [&](std::size_t index, int) {
       const auto [model, method, size, stream] = jobs[index];
       require(size >= (method != Method::bound), "a job's size is too small");
@@ -68,27 +57,27 @@ Grammar as_grammar(const std::vector<RuleTuple>& rules, const Prior& prior) {
   return result;
 }
 
-}  // namespace
-
-void bind_grammar(py::module_ module) {
-  py::enum_<Model>(module, "Model")
+void bind_search(py::module_& module) {
+  py::native_enum<Model>(module, "Model", "enum.Enum")
       .value("regular", Model::regular)
-      .value("context_free", Model::context_free);
-  py::enum_<Method>(module, "Method")
+      .value("context_free", Model::context_free)
+      .finalize();
+  py::native_enum<Method>(module, "Method", "enum.Enum")
       .value("guided", Method::guided)
       .value("bound", Method::bound)
-      .value("plain", Method::plain);
+      .value("plain", Method::plain)
+      .finalize();
 
   py::class_<Search>(module, "Search")
       .def(py::init(&make_search))
       .def("advance_to",
            [](Search& search, std::int64_t effort, int threads, const py::function& poll) {
-             released(poll, [&](Cancellation& cancellation) {
+             polling(poll, [&](Cancellation& cancellation) {
                search.advance_to(effort, threads, cancellation);
              });
            })
       .def("run", &run_jobs)
-      .def("trials", &Search::trials)
+      .def("trials", [](const Search& search, Model model) { return search.trials(model); })
       .def("best_score",
            [](const Search& search, Model model) { return search.modes(model).front()->score; })
       .def("restart_scores",
@@ -108,7 +97,7 @@ void bind_grammar(py::module_ module) {
       .def("best_grammar",
            [](const Search& search, Model model, int sweeps, std::uint64_t seed,
               const py::function& poll) {
-             const Grammar best = released(poll, [&](Cancellation& cancellation) {
+             const Grammar best = polling(poll, [&](Cancellation& cancellation) {
                return best_grammar(search, model, sweeps, seed, cancellation);
              });
              std::vector<RuleTuple> rules;
@@ -121,7 +110,7 @@ void bind_grammar(py::module_ module) {
               std::uint64_t seed, const py::function& poll) {
              require(sweeps > 0, "sweeps must be positive");
              const Grammar given = as_grammar(rules, search.prior(model));
-             return released(poll, [&](Cancellation& cancellation) {
+             return polling(poll, [&](Cancellation& cancellation) {
                return score_grammar(search, model, given, sweeps, seed, cancellation);
              });
            })
@@ -131,10 +120,13 @@ void bind_grammar(py::module_ module) {
         const Sequences sentences = as_sequences(symbols, offsets, search.corpus().alphabet_size);
         for (std::size_t index = 0; index < sentences.count; ++index)
           require(!sentences[index].empty(), "a sentence is empty");
-        return released(poll, [&](Cancellation& cancellation) {
+        return polling(poll, [&](Cancellation& cancellation) {
           return predict(search, model, sentences, sweeps, seed, cancellation);
         });
       });
 }
 
-}  // namespace stgs::bindings
+}  // namespace
+}  // namespace stgs::grammar
+
+void stgs::bindings::bind_grammar(py::module_ module) { grammar::bind_search(module); }

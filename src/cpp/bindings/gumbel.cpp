@@ -6,7 +6,7 @@
 namespace stgs::bindings {
 namespace {
 
-void run(const gumbel::Job& job, int /*device*/, int threads) {
+void run_gumbel(const gumbel::Job& job, int /*device*/, int threads) {
   Cancellation cancellation(raise_on_interrupt);
   gumbel::run_on_cpu(job, threads, cancellation);
 }
@@ -21,7 +21,7 @@ py::tuple philox(std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint32_
 }  // namespace
 
 void bind_gumbel(py::module_ module) {
-  bind_gumbel_passes(module, dlpack::kCpu, run);
+  bind_gumbel_passes(module, dlpack::kCpu, run_gumbel);
   module.def("philox", philox);
 }
 

@@ -1,20 +1,27 @@
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
+#include <new>
+#include <stdexcept>
 
+#include "bindings/support.hpp"
 #include "common/instruction_set.hpp"
 
-namespace stgs::bindings {
+namespace {
 
-// Each topic's file defines its own.
-void bind_text(pybind11::module_ module);
-void bind_games(pybind11::module_ module);
-void bind_distance(pybind11::module_ module);
-void bind_gumbel(pybind11::module_ module);
-void bind_grammar(pybind11::module_ module);
+// A size that no vector can have is a failed allocation too.
+void translate_failed_allocation(std::exception_ptr failure) {
+  constexpr char kMessage[] = "There is not enough memory for this input.";
+  try {
+    std::rethrow_exception(failure);
+  } catch (const std::bad_alloc&) {
+    PyErr_SetString(PyExc_MemoryError, kMessage);
+  } catch (const std::length_error&) {
+    PyErr_SetString(PyExc_MemoryError, kMessage);
+  }
+}
 
-}  // namespace stgs::bindings
+}  // namespace
 
 PYBIND11_MODULE(_core, module) {
+  pybind11::register_local_exception_translator(translate_failed_allocation);
   module.def("instruction_set", &stgs::instruction_set_name);
   module.def("supported_instruction_sets", &stgs::supported_instruction_sets);
   module.def("force_instruction_set", &stgs::force_instruction_set);

@@ -1,5 +1,3 @@
-#include <pybind11/stl.h>
-
 #include "bindings/support.hpp"
 #include "text/columns.hpp"
 

@@ -25,6 +25,9 @@ void parallel_for(std::size_t tasks, int threads, Cancellation& cancellation,
     }
   };
   const auto work = [&](int worker) {
+    // A thread's first exception allocates its state, and glibc aborts if that fails. So have it
+    // allocated now, before the work can use up the memory.
+    [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
     guarded([&] {
       for (std::size_t task; (task = next_task.fetch_add(1)) < tasks;) {
         cancellation.check();

@@ -1,6 +1,7 @@
 // Numbers for equal things, rising from 0 in order of first appearance.
 #pragma once
 
+#include <stdexcept>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -15,7 +16,10 @@ inline std::vector<std::int64_t> number_values(std::span<const std::int64_t> val
   std::vector<std::int32_t> known(bound, -1);
   std::vector<std::int64_t> distinct;
   for (const std::int64_t value : values) {
-    if (known.at(value) < 0) {
+    if (static_cast<std::size_t>(value) >= bound) {
+      throw std::invalid_argument("values must lie in [0, bound)");
+    }
+    if (known[value] < 0) {
       known[value] = static_cast<std::int32_t>(distinct.size());
       distinct.push_back(value);
     }

@@ -16,16 +16,16 @@ int bin(double rank) {
 }
 
 // For each bin of one side's ranks, the sums of both sides' ranks. Whole numbers add up the same in
-// any order, and so for any threads.
+// any order, and so for any threads. They are held unsigned, so that no input can overflow them.
 struct Profile {
   struct Sums {
-    std::int64_t own = 0, other = 0;
+    std::uint64_t own = 0, other = 0;
   };
   std::array<Sums, kBins> x, y;
 
   void add(double x_rank, double y_rank) {
-    const auto u = static_cast<std::int64_t>(x_rank * kFixedPoint);
-    const auto v = static_cast<std::int64_t>(y_rank * kFixedPoint);
+    const std::uint64_t u = static_cast<std::int64_t>(x_rank * kFixedPoint);
+    const std::uint64_t v = static_cast<std::int64_t>(y_rank * kFixedPoint);
     Sums &by_x = x[bin(x_rank)], &by_y = y[bin(y_rank)];
     by_x = {by_x.own + u, by_x.other + v};
     by_y = {by_y.own + v, by_y.other + u};
@@ -70,10 +70,11 @@ class Influence {
       for (const Profile& profile : profiles) {
         total = {total.own + (profile.*side)[b].own, total.other + (profile.*side)[b].other};
       }
+      const auto own = static_cast<double>(static_cast<std::int64_t>(total.own));
+      const auto other = static_cast<double>(static_cast<std::int64_t>(total.other));
       // How fast r grows as the ranks in this bin rise.
-      const double slope = (static_cast<double>(total.other) * other_scale -
-                            r_ * static_cast<double>(total.own) * own_scale) *
-                           own_scale / kFixedPoint / moments_.count;
+      const double slope =
+          (other * other_scale - r_ * own * own_scale) * own_scale / kFixedPoint / moments_.count;
       lift[b] = above + slope / 2;
       above += slope;
     }

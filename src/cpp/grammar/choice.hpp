@@ -1,6 +1,7 @@
 // Draws from a discrete distribution whose options are listed one by one.
 #pragma once
 
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -18,8 +19,9 @@ class Choice {
     if (weight > 0) options_.emplace_back(total() + weight, option);
   }
 
-  // Needs total() > 0. Empties the list.
+  // Empties the list. Only underflow can leave nothing to draw.
   Option draw(Random& random) {
+    if (options_.empty()) throw std::domain_error("this prior is too extreme to parse with");
     auto found = options_.begin();
     if (options_.size() > 1) {
       const double target = total() * random.uniform();

@@ -37,7 +37,7 @@ int affordable_span(const Corpus& corpus) {
   };
   int span = 256;
   while (span > 4 &&
-         (splits(span) > kMostSplits || span * corpus.types.back().length > kMostCells)) {
+         (splits(span) > kMostSplits || 1.0 * span * corpus.types.back().length > kMostCells)) {
     span = span * 7 / 8;
   }
   return span;

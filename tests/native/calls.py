@@ -1,0 +1,173 @@
+"""One valid call of each compiled function, for tests to spoil an argument at a time."""
+
+import numpy as np
+
+from stgs_lab import _core
+from stgs_lab._core import distance, games, grammar, gumbel, text
+
+WIDTH, VOCABULARY = 32, 5
+
+
+def ignore(*_):
+    """A poll that never stops the work."""
+
+
+def floats(*shape):
+    return np.random.default_rng(shape).uniform(0.1, 0.3, shape).astype(np.float32)
+
+
+def sequences():
+    return [np.array([0, 1, 2, 1, 0, 2, 2], np.int32), np.array([0, 3, 5, 6, 7]), 3]
+
+
+def lstm():
+    return [floats(4 * WIDTH, WIDTH), -floats(4 * WIDTH, WIDTH), floats(4 * WIDTH)]
+
+
+def speaker():
+    heads = floats(VOCABULARY + 1, WIDTH), floats(VOCABULARY + 1)
+    return [*lstm(), floats(WIDTH), floats(VOCABULARY, WIDTH), *heads]
+
+
+def speak(features, weights, length, least, sample, argmax, record, seed, noise, kept, threads):
+    return games.speak(
+        features,
+        weights,
+        max_length=length,
+        least_inverse_temperature=least,
+        sample=sample,
+        argmax_feedback=argmax,
+        record=record,
+        seed=seed,
+        noise=noise,
+        kept=kept,
+        threads=threads,
+    )
+
+
+def exported(function):
+    """Hands arrays over as DLPack capsules, and returns the fourth, which is the output."""
+
+    def call(*arguments):
+        function(*(x.__dlpack__() if isinstance(x, np.ndarray) else x for x in arguments))
+        return arguments[3]
+
+    return call
+
+
+def _distance_calls(poll):
+    effort, methods = (2, poll), distance.Distances
+    x = distance.of_sequences(*sequences(), distance.SequenceMetric.levenshtein)
+    y = distance.of_sequences(*sequences(), distance.SequenceMetric.jaccard)
+    pairs, six = np.array([[0, 1], [3, 2], [1, 3]], np.int32), np.linspace(-0.4, 0.4, 6)
+
+    def used(make):
+        def call(*arguments):
+            made = make(*arguments)
+            counted = made.level_count and distance.counted_moments(made, made, [], True, effort)
+            return made.values(None, effort), counted
+
+        return call
+
+    parts = [(1.0, np.inf, 2.0)] * 2
+    vectors = [np.arange(8.0).reshape(4, 2), distance.VectorMetric.sum_of_parts, parts]
+    return {
+        "of_sequences": (
+            used(distance.of_sequences),
+            *sequences(),
+            distance.SequenceMetric.hamming,
+        ),
+        "of_vectors": (used(distance.of_vectors), *vectors),
+        "of_condensed": (used(distance.of_condensed), six, 4),
+        "with_ranked_levels": (used(distance.with_ranked_levels), x, effort),
+        "values": (methods.values, x, 1, effort),
+        "codes": (methods.codes, x, 1, effort),
+        "between": (methods.between, x, pairs, effort),
+        "number_values": (distance.number_values, np.array([3, 0, 3]), 4),
+        "identities": (distance.identities, *sequences()),
+        "counted_moments": (distance.counted_moments, x, y, np.full(4, 2, np.uint32), True, effort),
+        "moments": (distance.moments, x, y, effort),
+        "rank_in_place": (distance.rank_in_place, six, effort),
+        "permuted_correlations": (distance.permuted_correlations, six, -six, 4, 5, 0, effort),
+        "contributions": (distance.contributions, x, y, True, effort),
+        "sampled_contributions": (
+            *(distance.sampled_contributions, pairs, six[:3], six[3:], 4, True, effort),
+        ),
+    }
+
+
+def _games_calls():
+    rows, row, counts = floats(3, WIDTH), floats(WIDTH), np.ones(3, np.float32)
+    norm = rows, counts, row, row
+    patches = np.arange(18, dtype=np.int32).reshape(2, 9) % 4 - 1
+    convolution = rows, patches, floats(9, WIDTH, WIDTH)
+    heard = floats(3, 4, WIDTH), np.array([1, 4, 2]), *lstm(), True, 2
+    masks = floats(3, 4, VOCABULARY), floats(3, 3, WIDTH)
+    said = rows, speaker(), 4, 0.2, True, False, True, 0, *masks, 2
+    images = np.arange(54, dtype=np.int32).reshape(3, 3, 3, 2)
+    return {
+        "draw_candidates": (games.draw_candidates, np.array([0, 4]), 5, 2, 0, 0),
+        "hinge_loss": (games.hinge_loss, rows, np.array([[0, 1], [2, 31], [4, 0]])),
+        "product": (games.product, floats(2, 3), rows),
+        "dot_products": (games.dot_products, floats(2, WIDTH), rows),
+        "weight_gradient": (games.weight_gradient, floats(3, 2), rows, 2),
+        "adam_update": (games.adam_update, row.copy(), row, floats(2, WIDTH), 0.1, 0.1, 0.1, 1e-8),
+        "batch_norm": (games.batch_norm, *norm, 1e-5, 0.01, 0.1, row.copy(), row.copy()),
+        "batch_norm_backward": (games.batch_norm_backward, *norm, rows, rows, row, row, 1e-5, 0.01),
+        "find_patches": (games.find_patches, images, counts, -1),
+        "convolve": (games.convolve, *convolution),
+        "convolve_backward": (games.convolve_backward, *convolution, floats(2, WIDTH)),
+        "listen": (lambda *arguments: games.listen(*arguments)[1], *heard),
+        "listen_backward": (games.listen_backward, games.listen(*heard)[0], rows, *lstm(), 2),
+        "speak": (lambda *arguments: speak(*arguments)[1:], *said),
+        "speak_backward": (games.speak_backward, speak(*said)[0], masks[0], speaker(), 2),
+    }
+
+
+def _grammar_calls(poll):
+    methods, model = grammar.Search, grammar.Model.context_free
+    given = *sequences(), (1.0, 1.0, 1.0, 1.0), 0
+    search = grammar.Search(*given)
+    jobs = [(model, method, 3, 0) for method in grammar.Method]
+    rules = [(0, 0, [1, 1], 2.0), (1, 1, [], 4.0)]
+    return {
+        "Search": (lambda *arguments: grammar.Search(*arguments).run(jobs, 0, 1, poll), *given),
+        "advance_to": (methods.advance_to, grammar.Search(*given), 1, 2, poll),
+        "run": (methods.run, search, jobs, 0, 2, poll),
+        "max_span": (methods.max_span, search),
+        **{
+            name: (getattr(methods, name), search, model)
+            for name in ("trials", "best_score", "restart_scores", "rule_count", "sweep_work")
+        },
+        "best_grammar": (methods.best_grammar, search, model, 2, 0, poll),
+        "score_grammar": (methods.score_grammar, search, model, rules, 2, 0, poll),
+        "predict": (methods.predict, search, model, *sequences()[:2], 2, 0, poll),
+    }
+
+
+def valid_calls(poll=ignore):
+    """For each name, the function and then its arguments, all made afresh."""
+    logits, out, taus = floats(3, 5), floats(3, 5), floats(3, 1)
+    return {
+        **_distance_calls(poll),
+        **_games_calls(),
+        **_grammar_calls(poll),
+        "forward": (exported(gumbel.forward), logits, 0.5, 7, out, True, 2),
+        "backward": (exported(gumbel.backward), logits, taus, logits, out, logits, taus.copy(), 2),
+        "philox": (gumbel.philox, 1, 2, 3, 4, 5),
+        "pack_columns": (text.pack_columns, 'a,"b"\né,\n', ",", True, 2),
+        "parse_numbers": (text.parse_numbers, "1,5\x002", ","),
+        "instruction_set": (_core.instruction_set,),
+        "supported_instruction_sets": (_core.supported_instruction_sets,),
+        "force_instruction_set": (_core.force_instruction_set, _core.instruction_set()),
+    }
+
+
+def compiled_functions():
+    owners = _core, distance, games, grammar, gumbel, text, distance.Distances, grammar.Search
+    return {
+        name
+        for owner in owners
+        for name, value in vars(owner).items()
+        if callable(value) and not name.startswith("_") and not isinstance(value, type)
+    }
