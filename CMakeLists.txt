@@ -6,11 +6,13 @@ option(STGS_WERROR "Treat compiler warnings as errors" OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and Clang's scanner is a separate install.
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # Link-time optimisation could move code compiled for one instruction set into another's path.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
+include(cmake/Platform.cmake)
 find_package(Threads REQUIRED)
 include(cmake/InstructionSets.cmake)
 include(cmake/Cuda.cmake)

@@ -1,64 +1,100 @@
+# docs/install.md describes each target.
 PYTHON ?= python3
 VENV ?= .venv
-STGS_CUDA ?= AUTO
-BIN := $(abspath $(VENV))/bin
-PIP := PATH="$(BIN):$$PATH" $(BIN)/pip install --quiet --constraint constraints.txt
-NATIVE := $(shell find src tests reference bench -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
-BUILD_FILES := CMakeLists.txt $(shell find cmake src -name '*.cmake' -o -name CMakeLists.txt)
+DIST ?= dist
+export STGS_CUDA ?= AUTO
+STGS_WERROR ?= OFF
 
-.PHONY: demo test lint format bench install check-builds gpu-check
+BIN := $(abspath $(VENV))/bin
+IN_VENV := PATH="$(BIN):$$PATH"
+PIP := $(IN_VENV) pip install --quiet --constraint constraints.txt
+OPTIONS := -Ccmake.define.STGS_CUDA=$(STGS_CUDA) -Ccmake.define.STGS_WERROR=$(STGS_WERROR)
+NATIVE := $(shell find src tests bench -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+BUILD_FILES := CMakeLists.txt $(shell find cmake src -name '*.cmake' -o -name CMakeLists.txt)
+TORCH_TESTS := $(wildcard tests/egg tests/games tests/gumbel tests/study)
+
+# The builds that tests start choose their own number of jobs.
+unexport MAKEFLAGS
+
+.PHONY: demo test test-torch test-rest lint format reference bench wheel check-wheel sanitize \
+	gpu-check install tools
 
 demo: install
-	$(BIN)/stgs-lab demo
+	"$(BIN)/stgs-lab" demo
 
-test: lint check-builds
-	$(BIN)/pytest
+# Two jobs at a time, in an order that keeps two cores busy.
+test: tools
+	$(MAKE) --jobs=2 $(if $(filter output-sync,$(.FEATURES)),--output-sync) \
+		lint test-torch test-rest check-wheel
 
-lint: install
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
-	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+test-torch: tools
+	$(IN_VENV) pytest $(TORCH_TESTS)
 
-format: install
-	$(BIN)/ruff check --fix-only .
-	$(BIN)/ruff format .
-	$(BIN)/clang-format -i $(NATIVE)
+test-rest: tools
+	$(IN_VENV) pytest $(addprefix --ignore=,$(TORCH_TESTS))
 
-reference: install
-	$(BIN)/python -m tests.promises.reference >docs/reference.md
+lint: tools
+	$(IN_VENV) ruff check .
+	$(IN_VENV) ruff format --check .
+	$(IN_VENV) mypy
+	$(IN_VENV) lint-imports --no-cache
+	@$(IN_VENV) clang-format --dry-run --Werror $(NATIVE)
+	$(if $(shell command -v actionlint),actionlint)
+
+format: tools
+	$(IN_VENV) ruff check --fix-only .
+	$(IN_VENV) ruff format .
+	@$(IN_VENV) clang-format -i $(NATIVE)
+
+reference: tools
+	$(IN_VENV) python -m tests.promises.reference >docs/reference.md
 
 # The page is rewritten even if a target is missed.
 BENCH ?= bench
-bench: install
+bench: tools
 	$(PIP) --group bench
-	$(BIN)/pytest $(BENCH) --benchmark-json=build/bench.json; missed=$$?; \
-		$(BIN)/python -m bench.page docs/benchmarks.md build/bench.json && exit $$missed
+	$(IN_VENV) pytest $(BENCH) --benchmark-json=build/bench.json; missed=$$?; \
+		$(IN_VENV) python -m bench.page docs/benchmarks.md build/bench.json && exit $$missed
 
-# With no nvcc to be found, the wheel has no CUDA module. With one, it covers sm_75 to sm_120.
-# Sharing the install's build folder makes this a matter of seconds.
-check-builds: install
-	rm -rf build/without-nvcc
-	CUDACXX=no-such-nvcc $(PIP) --no-build-isolation --no-deps --target build/without-nvcc \
-		--config-settings=build-dir=build/editable --config-settings=cmake.define.STGS_CUDA=AUTO \
-		--config-settings=cmake.args=-UCMAKE_CUDA_COMPILER .
-	$(BIN)/python tests/gumbel/check_builds.py build/without-nvcc $(STGS_CUDA)
+# `build` makes the sdist, and then the wheel from that alone.
+wheel: $(VENV)/.build
+	rm -rf build/wheel
+	$(IN_VENV) python -m build --no-isolation --outdir build/wheel $(OPTIONS)
+	mkdir -p "$(DIST)"
+	cp build/wheel/*.tar.gz "$(DIST)"
+ifeq ($(shell uname),Linux)
+	$(IN_VENV) auditwheel repair --wheel-dir "$(DIST)" build/wheel/*.whl
+else
+	cp build/wheel/*.whl "$(DIST)"
+endif
+
+# Hides nvcc, so that this build and the editable one cover both cases.
+check-wheel: $(VENV)/.build
+	rm -rf build/check-wheel
+	CUDACXX=no-such-nvcc $(MAKE) wheel DIST=build/check-wheel STGS_CUDA=AUTO
+	PYTHON="$(BIN)/python" tests/install/check.sh build/check-wheel/*.whl
+
+sanitize: tools
+	$(IN_VENV) tests/native/sanitize.sh address
+	$(IN_VENV) tests/native/sanitize.sh thread
 
 # Uses $(PYTHON) as it is, with no virtual environment and no network.
 gpu-check:
 	PYTHON="$(PYTHON)" tests/gumbel/gpu_check.sh
 
 install: $(VENV)/.installed
+tools: $(VENV)/.installed $(VENV)/.tools
 
-$(VENV)/.tools: pyproject.toml constraints.txt
+$(VENV)/.build: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) 'pip>=25.1'
-	$(PIP) --group build --group test
+	$(PIP) --group build --group wheel
 	touch $@
 
-$(VENV)/.installed: $(VENV)/.tools $(BUILD_FILES) $(filter src/%,$(NATIVE))
-	$(PIP) --no-build-isolation --config-settings=build-dir=build/editable \
-		--config-settings=cmake.define.STGS_CUDA=$(STGS_CUDA) \
-		--config-settings=cmake.define.STGS_WERROR=ON --editable '.[torch]'
+$(VENV)/.installed: $(VENV)/.build $(BUILD_FILES) $(filter src/%,$(NATIVE))
+	$(PIP) --no-build-isolation -Cbuild-dir=build/editable $(OPTIONS) --editable '.[torch]'
+	touch $@
+
+$(VENV)/.tools: $(VENV)/.build | $(VENV)/.installed
+	$(PIP) --group test
 	touch $@

@@ -2,7 +2,10 @@
 # STGS_VECTOR_BYTES. "baseline" is SSE2 on x86-64 and NEON on aarch64.
 set(STGS_INSTRUCTION_SETS baseline)
 set(STGS_BYTES_baseline 16)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+# Asks the compiler, as the dispatch in C++ does: a Mac may be building for the other processor.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" STGS_X86_64)
+if(STGS_X86_64)
   list(APPEND STGS_INSTRUCTION_SETS avx2 avx512)
   set(STGS_BYTES_avx2 32)
   set(STGS_FLAGS_avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt)

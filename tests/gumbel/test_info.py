@@ -1,5 +1,9 @@
 import importlib
 import importlib.util
+import os
+import re
+import shutil
+import subprocess
 import sys
 
 import pytest
@@ -38,3 +42,15 @@ def test_the_cuda_module_loads_with_no_driver_and_refuses_cpu_memory():
     logits, out = (torch.to_dlpack(torch.zeros(3)) for _ in range(2))
     with pytest.raises(ValueError, match="wrong kind of device"):
         module.forward(logits, 1.0, 0, out, True, 0)
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+@pytest.mark.skipif("CUDAARCHS" in os.environ, reason="the devices were chosen by hand")
+def test_a_build_with_nvcc_covers_sm_75_to_sm_120():
+    # `make` sets this, so there a build that overlooked nvcc fails.
+    if os.environ.get("STGS_CUDA", "OFF").upper() == "OFF":
+        pytest.importorskip("stgs_lab._cuda")
+    banner = subprocess.check_output(["nvcc", "--version"], text=True)
+    if tuple(map(int, re.search(r"release (\d+)\.(\d+)", banner).groups())) < (12, 8):
+        pytest.skip("sm_120 needs nvcc 12.8")
+    assert importlib.import_module("stgs_lab._cuda").architectures() == [750, 800, 900, 1000, 1200]

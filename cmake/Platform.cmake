@@ -1,0 +1,15 @@
+# Stops at once, with advice, where the code cannot compile.
+if(WIN32)
+  message(FATAL_ERROR "stgs-lab does not build on Windows itself. Install it under WSL 2.")
+endif()
+if(CMAKE_SIZEOF_VOID_P LESS 8)
+  message(FATAL_ERROR "stgs-lab needs a 64-bit system.")
+endif()
+
+set(oldest_GNU 11)
+set(oldest_Clang 16)
+set(oldest_AppleClang 15)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "stgs-lab needs GCC 11, Clang 16, Apple Clang 15 or later, not "
+    "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Set CXX to a newer compiler.")
+endif()
