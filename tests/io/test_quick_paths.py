@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -58,6 +59,7 @@ def test_rows_do_not_depend_on_where_chunks_end(lines, size):
     assert found == [(reader.line_num - "".join(row).count("\n"), row) for row in reader]
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="with libc++, Python parses the numbers")
 @given(
     st.lists(st.floats(allow_nan=False, allow_subnormal=False), min_size=1), st.sampled_from(".,")
 )

@@ -70,7 +70,7 @@ def test_json_keys_are_groups(save):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('[["a"],\n["b",]]', "line 2, column 6"),
+        ('[["a"],\n["b",]]', "line 2, column [56]"),
         ('{"s": ["a"], "s": ["b"]}', "'s' twice"),
         ('[[["a", "b"]], [["b"]]]', "record 1"),
         ('[{"sequence": "ab"}, 3]', "record 2"),

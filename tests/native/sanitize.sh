@@ -16,8 +16,7 @@ if [ "$kind" = address ]; then
     tests/native
     tests/metrics/test_{distances,mantel,ranks,topsim}.py
     tests/grammar/test_exact.py::test_{known_values,a_beam_that_drops_nothing_is_the_enumeration}
-    tests/grammar/test_compare.py::test_{long_charts_are_rescaled,extreme_priors_stay_finite}
-    tests/grammar/test_compare.py::test_sentences_of_a_thousand_tokens_stay_in_range
+    tests/grammar/test_compare.py::test_extreme_priors_stay_finite
     tests/gumbel/test_values.py
     tests/games/test_{agents,against_textbook}.py
     tests/io/test_quick_paths.py

@@ -1,4 +1,5 @@
 from . import distance as distance
+from . import games as games
 from . import grammar as grammar
 from . import gumbel as gumbel
 from . import text as text
