@@ -67,6 +67,10 @@ def enumerate_evidence(sentences, model, prior=Prior(), alphabet_size=None):
 
 def log_floor(grammar, sentences, model):
     """The joint probability of the sentences with one derivation each, under the default prior."""
+    return log_joint(rule_uses(grammar, sentences), model)
+
+
+def rule_uses(grammar, sentences):
     uses = Counter()
     for sentence, copies in Counter(sentences).items():
         for node, entering in walk(grammar.parse(sentence)):
@@ -74,7 +78,12 @@ def log_floor(grammar, sentences, model):
                 terminal, *children = node.children
                 uses[node.label, terminal, tuple(child.label for child in children)] += copies
     assert NonTerminal("S") not in {item for rule in grammar.rules for item in rule.right}
-    alphabet_size = len({symbol for sentence in sentences for symbol in sentence})
+    return uses
+
+
+def log_joint(uses, model):
+    """With one table for each rule."""
+    alphabet_size = len({terminal for _, terminal, _ in uses})
     visits, terminals, slots = Counter(), Counter(), Counter()
     total = 0.0
     for (lhs, terminal, children), count in uses.items():
