@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import torch
 
-from stgs_lab.games import VisualEncoder, _native
+from stgs_lab.games import VisualEncoder
+from stgs_lab.games._agents import _native
 from tests.games.support import make_game, small
 from tests.games.textbook import copy_of, make_encoder, matching_tensors
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from stgs_lab.games import GameConfig, _dsprites, draw_sprites, load_stimuli
-from stgs_lab.games._images import resize
+from stgs_lab.games import GameConfig, draw_sprites, load_stimuli
+from stgs_lab.games._items import _dsprites
+from stgs_lab.games._items._images import resize
 from tests.games.support import official_row, write_official_layout
 
 TEST_VALUES = {

@@ -7,7 +7,7 @@ import numpy as np
 
 from stgs_lab.games import train
 from stgs_lab.study import read_runs
-from stgs_lab.study._design import prepared
+from stgs_lab.study._analysis._design import prepared
 from stgs_lab.study._report import sections
 from stgs_lab.study._table import COLUMNS, write_runs
 

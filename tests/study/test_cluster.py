@@ -13,7 +13,8 @@ import pytest
 from distributed import Client
 
 from stgs_lab._common.progress import listening
-from stgs_lab.study import Study, _cluster, read_runs, run_study
+from stgs_lab.study import Study, read_runs, run_study
+from stgs_lab.study._execution import _cluster
 from tests.study.support import TINY, assert_same_as_trained, wait_for
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

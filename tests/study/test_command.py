@@ -129,5 +129,5 @@ def test_a_missing_extra_names_its_install_command(cli, monkeypatch):
 
 
 def test_dasks_own_processes_need_no_torch():
-    code = "import sys, stgs_lab.study._cluster_task; sys.exit('torch' in sys.modules)"
+    code = "import sys, stgs_lab.study._execution._cluster_task; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

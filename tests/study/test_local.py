@@ -14,7 +14,8 @@ import pytest
 
 from stgs_lab.games import train
 from stgs_lab.games._run_folder import claim
-from stgs_lab.study import Study, _local, _trainer, read_runs, run_study
+from stgs_lab.study import Study, read_runs, run_study
+from stgs_lab.study._execution import _local, _trainer
 from stgs_lab.study._settings import run_name
 from tests.study.support import TINY, assert_same_as_trained, wait_for
 

@@ -6,8 +6,9 @@ import pytest
 from scipy import stats
 
 from stgs_lab.games import GameConfig
-from stgs_lab.study import Study, _plan
-from stgs_lab.study._design import prepared
+from stgs_lab.study import Study
+from stgs_lab.study._analysis import _plan
+from stgs_lab.study._analysis._design import prepared
 from tests.study.support import blocks_of, made_up_rows
 
 PLANNED = Study(

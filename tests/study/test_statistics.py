@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stgs_lab.study._statistics import exceeds, holm, spearman
+from stgs_lab.study._analysis._statistics import exceeds, holm, spearman
 
 
 def test_the_direction_of_the_ks_test():

@@ -82,7 +82,7 @@ def _parts(language: "Language", linear: Sequence[str], circular: Sequence[str])
 
 
 def _split(language: "Language", flag: str, setting: str) -> tuple[str, float | None]:
-    from stgs_lab.io._names import folded
+    from stgs_lab.io._tables._names import folded
 
     known = {folded(attribute): attribute for attribute in language.attributes}
     known |= {attribute: attribute for attribute in language.attributes}

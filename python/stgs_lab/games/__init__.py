@@ -11,19 +11,19 @@ from stgs_lab._common.extras import require
 
 require("torch", extra="torch")
 
+from stgs_lab.games._agents._encoders import SymbolicEncoder, VisualEncoder
+from stgs_lab.games._agents._listener import Listener
+from stgs_lab.games._agents._speaker import Speaker
 from stgs_lab.games._config import GameConfig
-from stgs_lab.games._encoders import SymbolicEncoder, VisualEncoder
-from stgs_lab.games._listener import Listener
+from stgs_lab.games._items._sprites import draw_sprites
+from stgs_lab.games._items._stimuli import Stimuli, load_stimuli
 from stgs_lab.games._result import Evaluation, GameResult, Scores, Utterance
-from stgs_lab.games._speaker import Speaker
-from stgs_lab.games._sprites import draw_sprites
 from stgs_lab.games._stability import (
     compositional_expressivity,
     coverage,
     holistic_expressivity,
     relative_stability,
 )
-from stgs_lab.games._stimuli import Stimuli, load_stimuli
 from stgs_lab.games._training import train
 
 __all__ = [

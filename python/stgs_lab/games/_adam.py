@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from stgs_lab._core import games as core
-from stgs_lab.games import _native
+from stgs_lab.games._agents import _native
 
 _MEAN_DECAY, _SQUARE_DECAY, _EPSILON = 0.9, 0.999, 1e-8
 

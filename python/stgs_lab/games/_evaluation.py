@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from scipy.special import gammaln
 from torch import nn
 
-from stgs_lab.games import _native
+from stgs_lab.games._agents import _native
+from stgs_lab.games._agents._layers import EOS, WIDTH, message_lengths
 from stgs_lab.games._config import BUILT_IN_STIMULI
 from stgs_lab.games._game import Game
-from stgs_lab.games._layers import EOS, WIDTH, message_lengths
+from stgs_lab.games._items._stimuli import dsprites_classes
 from stgs_lab.games._result import Evaluation, Scores, Utterance
-from stgs_lab.games._stimuli import dsprites_classes
 from stgs_lab.metrics import bosdis, posdis, topsim
 
 MOST_ITEMS_SCORED = 4096  # of each split

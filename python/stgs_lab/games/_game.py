@@ -7,15 +7,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from stgs_lab.games import _native
 from stgs_lab.games._adam import adam
+from stgs_lab.games._agents import _native
+from stgs_lab.games._agents._encoders import SymbolicEncoder, VisualEncoder
+from stgs_lab.games._agents._listener import Listener
+from stgs_lab.games._agents._native_agents import HingeLoss
+from stgs_lab.games._agents._speaker import Speaker
 from stgs_lab.games._batches import Batch, Batches
 from stgs_lab.games._config import GameConfig, batch_size_of
-from stgs_lab.games._encoders import SymbolicEncoder, VisualEncoder
-from stgs_lab.games._listener import Listener
-from stgs_lab.games._native_agents import HingeLoss
-from stgs_lab.games._speaker import Speaker
-from stgs_lab.games._stimuli import Stimuli
+from stgs_lab.games._items._stimuli import Stimuli
 from stgs_lab.games._torch_state import keep_freed_memory
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import torch
 
-from stgs_lab.games._native import own_threads
+from stgs_lab.games._agents._native import own_threads
 
 
 def resolve_device(device: str | torch.device) -> torch.device:

@@ -16,14 +16,14 @@ from torch import nn
 
 import stgs_lab
 from stgs_lab._common.arguments import positive_number, resolve_seed, resolve_threads
-from stgs_lab.games import _native
+from stgs_lab.games._agents import _native
 from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
 from stgs_lab.games._evaluation import language
 from stgs_lab.games._game import Game, check_pools
+from stgs_lab.games._items._stimuli import load_stimuli
 from stgs_lab.games._result import Evaluation, GameResult
 from stgs_lab.games._run import Run
 from stgs_lab.games._run_folder import RunFolder, claim, resumed_config, with_absolute_paths
-from stgs_lab.games._stimuli import load_stimuli
 from stgs_lab.games._torch_state import resolve_device, training_settings
 
 

@@ -7,10 +7,16 @@ from itertools import chain
 
 from stgs_lab._common.arguments import positive_number, resolve_seed, whole_number
 from stgs_lab.io import _limits
-from stgs_lab.io._doubts import doubt_corpus
 from stgs_lab.io._formats._detection import describe, read_tables
 from stgs_lab.io._notes import Notes
-from stgs_lab.io._selection import (
+from stgs_lab.io._sentences._doubts import doubt_corpus
+from stgs_lab.io._sentences._symbol_column import check_rows_are_sequences, corpus_column
+from stgs_lab.io._sentences._token_rows import Joining, join_rows
+from stgs_lab.io._sentences._trimming import Trimming
+from stgs_lab.io._sources import Paths
+from stgs_lab.io._symbols._separators import choose_splitter
+from stgs_lab.io._symbols._splitting import Sentence, Symbols, split_rows
+from stgs_lab.io._tables._selection import (
     Conditions,
     Group,
     Labels,
@@ -20,13 +26,7 @@ from stgs_lab.io._selection import (
     labels_of,
     pick,
 )
-from stgs_lab.io._separators import choose_splitter
-from stgs_lab.io._sources import Paths
-from stgs_lab.io._splitting import Sentence, Symbols, split_rows
-from stgs_lab.io._symbol_column import check_rows_are_sequences, corpus_column
-from stgs_lab.io._table import Request, Table
-from stgs_lab.io._token_rows import Joining, join_rows
-from stgs_lab.io._trimming import Trimming
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import count_of, listing, option
 
 

@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from stgs_lab.io._formats._detection import describe, read_tables
-from stgs_lab.io._language_columns import meaning_columns, message_columns
-from stgs_lab.io._meanings import CATEGORY, NUMBER, Attribute, MeaningColumn
-from stgs_lab.io._names import folded
+from stgs_lab.io._items._language_columns import meaning_columns, message_columns
+from stgs_lab.io._items._meanings import CATEGORY, NUMBER, Attribute, MeaningColumn
 from stgs_lab.io._notes import Notes
-from stgs_lab.io._numbers import Numbers, is_number
 from stgs_lab.io._runs import is_run_table
-from stgs_lab.io._selection import (
+from stgs_lab.io._sources import Paths
+from stgs_lab.io._symbols._separators import choose_splitter
+from stgs_lab.io._symbols._splitting import CHARACTERS, Sentence, Symbols, split_rows
+from stgs_lab.io._tables._names import folded
+from stgs_lab.io._tables._numbers import Numbers, is_number
+from stgs_lab.io._tables._selection import (
     Conditions,
     Group,
     Labels,
@@ -22,10 +25,7 @@ from stgs_lab.io._selection import (
     labels_of,
     pick,
 )
-from stgs_lab.io._separators import choose_splitter
-from stgs_lab.io._sources import Paths
-from stgs_lab.io._splitting import CHARACTERS, Sentence, Symbols, split_rows
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import count_of, listing, option, quoted
 
 

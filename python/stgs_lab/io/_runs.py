@@ -2,7 +2,7 @@
 
 import re
 
-from stgs_lab.io._table import Table
+from stgs_lab.io._tables._table import Table
 
 # No vocabulary has 10,000 symbols or a symbol 01: such a table has a digit per symbol.
 _MESSAGE = re.compile(r"(0|[1-9]\d{0,3})?|\d+( +\d+)+")

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
-from stgs_lab.io._names import folded
-from stgs_lab.io._table import Table
+from stgs_lab.io._tables._names import folded
+from stgs_lab.io._tables._table import Table
 
 _BLANKS = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 _FLAGS = {

@@ -21,11 +21,11 @@ from stgs_lab._common.extras import require
 from stgs_lab._common.progress import report_progress
 from stgs_lab.games._run_folder import claim
 from stgs_lab.games._torch_state import resolve_device
+from stgs_lab.study._execution._local import run_locally
+from stgs_lab.study._execution._trainer import Job, Update
 from stgs_lab.study._folder import StudyFolder
 from stgs_lab.study._forecast import Planned, forecast
-from stgs_lab.study._local import run_locally
 from stgs_lab.study._study import Study
-from stgs_lab.study._trainer import Job, Update
 
 _Executor = Callable[[Sequence[Job]], Generator[tuple[Job, Update], None, None]]
 
@@ -125,7 +125,7 @@ def _executor(workers: int | None, cluster: object, device: str, threads: int) -
     if workers is not None:
         raise ValueError("A cluster has its own workers, so give workers or cluster, not both.")
     require("distributed", extra="cluster")
-    from stgs_lab.study._cluster import run_on_cluster
+    from stgs_lab.study._execution._cluster import run_on_cluster
 
     return partial(run_on_cluster, cluster=cluster)
 

@@ -15,7 +15,7 @@ from stgs_lab.games import GameConfig, Scores
 from stgs_lab.io import write_csv
 from stgs_lab.io._formats._detection import read_tables
 from stgs_lab.io._notes import Notes
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.study._cells import Cells
 from stgs_lab.study._settings import CELL, SETTINGS
 

@@ -12,11 +12,11 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from stgs_lab.io import _limits
-from stgs_lab.io._cells import ArrayColumn, Cell
-from stgs_lab.io._names import MEANINGS, MESSAGES, SEQUENCES, bare, folded
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._cells import ArrayColumn, Cell
+from stgs_lab.io._tables._names import MEANINGS, MESSAGES, SEQUENCES, bare, folded
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import listing, quoted
 
 Array = NDArray[Any]

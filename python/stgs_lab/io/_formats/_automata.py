@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from stgs_lab.io._cells import Cell
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._cells import Cell
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import option, quoted
 
 _COUNTS = re.compile(r"\s*(\d{1,12})[ \t]+\d{1,12}[ \t]*\n")

@@ -11,7 +11,7 @@ from typing import Any
 from stgs_lab._common.progress import report_progress
 from stgs_lab._core import text as native
 from stgs_lab.io import _limits
-from stgs_lab.io._cells import BETWEEN_CELLS
+from stgs_lab.io._tables._cells import BETWEEN_CELLS
 
 Row = Sequence[str]
 

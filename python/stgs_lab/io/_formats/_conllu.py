@@ -6,11 +6,11 @@ from itertools import compress
 import numpy as np
 
 from stgs_lab._core import text as native
-from stgs_lab.io._cells import ArrayColumn, Indices, PackedColumn
 from stgs_lab.io._formats._blocks import chunks
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._cells import ArrayColumn, Indices, PackedColumn
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import option, quoted
 
 _COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")

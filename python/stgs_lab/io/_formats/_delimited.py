@@ -14,10 +14,10 @@ from stgs_lab.io._formats._blocks import (
 from stgs_lab.io._formats._grid import Grid
 from stgs_lab.io._formats._header import SAMPLE_ROWS, find_header, wanted_in
 from stgs_lab.io._formats._label_track import first_timed_row
-from stgs_lab.io._names import is_known
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._names import is_known
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._writing import unguarded
 
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}

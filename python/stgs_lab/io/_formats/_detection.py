@@ -22,7 +22,7 @@ from stgs_lab.io._formats import (
 )
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Paths, Source, archive_members, find_sources
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import option
 
 _TEXT_READERS: dict[str, Callable[[Source, str, Request, Notes], Table]] = {

@@ -12,7 +12,7 @@ from stgs_lab.io import _limits
 from stgs_lab.io._formats._arrays import Array, are_distributions, table_of_arrays
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import option
 
 _allowing = threading.Lock()  # torch keeps one list of allowed classes for the whole process.

@@ -7,14 +7,14 @@ from itertools import chain, compress, zip_longest
 import numpy as np
 
 from stgs_lab.io import _limits
-from stgs_lab.io._cells import BETWEEN_CELLS, Cell, Indices, PackedColumn, clean
 from stgs_lab.io._formats import _label_track
 from stgs_lab.io._formats._blocks import Block, Row, filled
 from stgs_lab.io._formats._furniture import data_blocks, is_units_row, without_total
 from stgs_lab.io._formats._header import SAMPLE_ROWS, find_header
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table, without_padding
+from stgs_lab.io._tables._cells import BETWEEN_CELLS, Cell, Indices, PackedColumn, clean
+from stgs_lab.io._tables._table import Request, Table, without_padding
 from stgs_lab.io._wording import option, quoted
 
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stgs_lab.io._formats._blocks import Row, filled
-from stgs_lab.io._names import folded, is_known, numbered_families
-from stgs_lab.io._numbers import is_number
-from stgs_lab.io._table import Request, without_padding
+from stgs_lab.io._tables._names import folded, is_known, numbered_families
+from stgs_lab.io._tables._numbers import is_number
+from stgs_lab.io._tables._table import Request, without_padding
 from stgs_lab.io._wording import option, quoted
 
 SAMPLE_ROWS = 300

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from stgs_lab.io import _limits
-from stgs_lab.io._cells import Cell, clean
 from stgs_lab.io._formats._json_shapes import is_nested, records_in
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._cells import Cell, clean
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import quoted
 
 _OPENING = re.compile(r'[\s\[]*(?:\[\s*-?\d+(?:\.\d+)?\s*[,\]]|\[\s*"|\{\s*")')

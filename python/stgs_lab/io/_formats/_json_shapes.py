@@ -3,9 +3,9 @@
 from typing import Any
 
 from stgs_lab.io import _limits
-from stgs_lab.io._names import MEANINGS, MESSAGES, SEQUENCES, TOKENS, bare, folded
 from stgs_lab.io._notes import Notes
-from stgs_lab.io._table import Request
+from stgs_lab.io._tables._names import MEANINGS, MESSAGES, SEQUENCES, TOKENS, bare, folded
+from stgs_lab.io._tables._table import Request
 from stgs_lab.io._wording import quoted
 
 _COLUMN_NAMES = SEQUENCES | MESSAGES | MEANINGS | TOKENS

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from stgs_lab.io._formats._blocks import Block, Row, filled
-from stgs_lab.io._names import ENDS, STARTS, TOKENS, named
-from stgs_lab.io._numbers import is_number, parse_numbers
-from stgs_lab.io._table import Table, without_padding
+from stgs_lab.io._tables._names import ENDS, STARTS, TOKENS, named
+from stgs_lab.io._tables._numbers import is_number, parse_numbers
+from stgs_lab.io._tables._table import Table, without_padding
 
 FORMAT = "Audacity labels"
 COLUMNS = ("start", "end", "label")

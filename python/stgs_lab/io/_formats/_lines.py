@@ -4,10 +4,10 @@ from itertools import compress, takewhile
 
 import numpy as np
 
-from stgs_lab.io._names import SEQUENCES, bare
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._names import SEQUENCES, bare
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import quoted
 
 _MOST_HEADINGS = 4

@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 
 from stgs_lab.io._formats._delimited import read_delimited
-from stgs_lab.io._names import TOKENS, bare, folded, named
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._names import TOKENS, bare, folded, named
+from stgs_lab.io._tables._table import Request, Table
 
 _MEASUREMENT = re.compile(
     r".*\((s|hz|db.*|u|bits)\)|(begin|end|delta|file|peak|center|max|min|avg|low|high|sample|length).*"

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stgs_lab.io._cells import ArrayColumn, Cell, clean
-from stgs_lab.io._names import folded
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table
+from stgs_lab.io._tables._cells import ArrayColumn, Cell, clean
+from stgs_lab.io._tables._names import folded
+from stgs_lab.io._tables._table import Request, Table
 from stgs_lab.io._wording import listing, option
 
 # Praat reads only strings and free-standing numbers. The long form's other words are decoration.

@@ -15,10 +15,10 @@ from stgs_lab.io._decoding import without_invisible
 from stgs_lab.io._formats._blocks import Block, Row, filled
 from stgs_lab.io._formats._grid import Grid
 from stgs_lab.io._formats._header import usual_width, wanted_in
-from stgs_lab.io._names import MESSAGES, SEQUENCES, TOKENS, folded, named
 from stgs_lab.io._notes import Notes
 from stgs_lab.io._sources import Source
-from stgs_lab.io._table import Request, Table, without_padding
+from stgs_lab.io._tables._names import MESSAGES, SEQUENCES, TOKENS, folded, named
+from stgs_lab.io._tables._table import Request, Table, without_padding
 from stgs_lab.io._wording import listing, option, quoted
 
 _BLOCK_ROWS = 500

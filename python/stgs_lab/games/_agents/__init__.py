@@ -1,0 +1,1 @@
+"""The speaker, the listener, their layers, and the C++ that serves them."""

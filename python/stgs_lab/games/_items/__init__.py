@@ -1,0 +1,1 @@
+"""What agents talk about: drawn sprites, the dSprites file, or a user's own."""

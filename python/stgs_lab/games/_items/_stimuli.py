@@ -1,0 +1,88 @@
+"""The items that agents talk about, and which of them are held out."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
+from stgs_lab.games._items._dsprites import read_dsprites
+from stgs_lab.games._items._images import resize
+from stgs_lab.games._items._own_stimuli import read_own_stimuli
+from stgs_lab.games._items._sprites import CLASS_COUNTS, draw_sprites
+
+# In the order in which they join the game.
+_ATTRIBUTE_VALUES = {
+    "x": range(3, 32, 4),
+    "y": range(3, 32, 4),
+    "orientation": range(4, 40, 5),
+    "scale": range(6),
+}
+_WHEN_UNUSED = {"colour": 0, "shape": 2, "scale": 5, "orientation": 39}
+
+
+@dataclass(frozen=True, eq=False)
+class Stimuli:
+    """A game's items.
+
+    Attributes:
+        inputs: What the agents see: float32, (items, features) or (items, channels, 32, 32).
+        attributes: Each item's class values, (items, attributes).
+        names: The attributes' names.
+        is_test: Which items are held out of training.
+
+    >>> stimuli = load_stimuli(GameConfig(attributes=2))
+    >>> stimuli.names, stimuli.attributes[1].tolist()
+    (('x', 'y'), [3, 7])
+    """
+
+    inputs: Tensor
+    attributes: NDArray[np.int64]
+    names: tuple[str, ...]
+    is_test: NDArray[np.bool_]
+
+
+def load_stimuli(config: GameConfig) -> Stimuli:
+    """Draw or read the items of a game, and split them.
+
+    >>> stimuli = load_stimuli(GameConfig(stimuli="visual", attributes=2))
+    >>> tuple(stimuli.inputs.shape), int(stimuli.is_test.sum())
+    ((64, 1, 32, 32), 16)
+    """
+    if config.stimuli not in BUILT_IN_STIMULI:
+        inputs, table, names, is_test = read_own_stimuli(config.stimuli)
+        if is_test is None:
+            is_test = _held_out(table, config.split)
+        return Stimuli(inputs, table, names, is_test)
+    names = tuple(_ATTRIBUTE_VALUES)[: config.attributes]
+    table = np.array(list(itertools.product(*map(_ATTRIBUTE_VALUES.__getitem__, names))), np.int64)
+    if config.stimuli == "symbolic":
+        one_hots = [column[:, None] == np.unique(column) for column in table.T]
+        inputs = torch.from_numpy(np.hstack(one_hots).astype(np.float32))
+    else:
+        classes = dsprites_classes(table, names)
+        official = config.dsprites
+        images = draw_sprites(classes) if official is None else read_dsprites(official, classes)
+        inputs = resize(images[:, None])
+    return Stimuli(inputs, table, names, _held_out(table, config.split))
+
+
+def dsprites_classes(table: NDArray[np.int64], names: tuple[str, ...]) -> NDArray[np.int64]:
+    """The built-in items in all six of dSprites' columns."""
+    columns = [
+        table[:, names.index(name)] if name in names else np.full(len(table), _WHEN_UNUSED[name])
+        for name in CLASS_COUNTS
+    ]
+    return np.stack(columns, axis=1)
+
+
+def _held_out(table: NDArray[np.int64], split: str) -> NDArray[np.bool_]:
+    """Items with two or more test values: every second value, or the lower half of them."""
+    test_values = np.zeros(len(table), np.int64)
+    for column in table.T:
+        values, ranks = np.unique(column, return_inverse=True)
+        test_values += ranks % 2 == 1 if split == "interpolation" else ranks < len(values) // 2
+    return test_values >= 2

@@ -1,0 +1,1 @@
+"""A table becomes a language's meanings and messages."""

@@ -1,0 +1,189 @@
+"""Meaning columns become attributes, each of them categories or numbers."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import numpy as np
+
+from stgs_lab.io._formats._arrays import Array
+from stgs_lab.io._notes import Notes
+from stgs_lab.io._sentences._suspects import alike_labels
+from stgs_lab.io._symbols._printed_lists import are_printed_lists, split_printed_list
+from stgs_lab.io._tables._cells import ArrayColumn, Coded, as_text, encode, spread
+from stgs_lab.io._tables._numbers import Numbers, parse_numbers
+from stgs_lab.io._tables._table import Table
+from stgs_lab.io._wording import listing, option, quoted
+
+CATEGORY, NUMBER = "category", "number"
+_SEPARATORS = re.compile(r"\s*[;|_]\s*|,?\s+|,")
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    kind: str
+    values: Numbers
+    labels: dict[float, str] = field(default_factory=dict)  # Of a category's codes.
+
+
+class MeaningColumn:
+    """One column of meanings, through all the files."""
+
+    def __init__(self, parts: Sequence[tuple[Table, str]], kind: str | None, notes: Notes) -> None:
+        self._parts, self._kind, self._notes = parts, kind, notes
+        self._name = parts[0][1]
+
+    def attributes(self, *, is_whole_meaning: bool) -> list[Attribute]:
+        if (array := self._numeric_array()) is not None:
+            return self._from_array(array)
+        columns = [table.coded(name) for table, name in self._parts]
+        cells = encode(chain.from_iterable(spread(each.values, each.codes) for each in columns))
+        rows = self._as_lists(cells, is_whole_meaning)
+        if rows is None:
+            return [self._from_text(self._name, cells)]
+        width = len(rows[0])
+        if odd := next((code for code, row in enumerate(rows) if len(row) != width), None):
+            raise ValueError(
+                f"{self._place(cells, odd)}: {quoted(self._name)} has {len(rows[odd])} values, "
+                f"where the first item has {width}."
+            )
+        if not width:
+            raise ValueError(f"{self._place(cells, 0)}: {quoted(self._name)} has no values.")
+        self._notes.decide(f"{quoted(self._name)} holds {width} attributes in each cell.")
+        return [
+            self._from_text(f"{self._name}[{index}]", encode(values)[cells.codes])
+            for index, values in enumerate(zip(*rows, strict=True))
+        ]
+
+    def _as_lists(self, cells: Coded, is_whole_meaning: bool) -> Sequence[Sequence[str]] | None:
+        if any(isinstance(cell, tuple) for cell in cells.values):
+            return [
+                cell if isinstance(cell, tuple) else [cell] * bool(cell) for cell in cells.values
+            ]
+        texts = list(map(as_text, cells.values))
+        if are_printed_lists([text for text in texts if text]):
+            try:
+                return list(map(split_printed_list, texts))
+            except ValueError as error:
+                raise ValueError(f"{self._parts[0][0].source.name}: {error}") from None
+        if not is_whole_meaning or self._kind == CATEGORY:
+            return None
+        # As one category, "red circle" and "red square" would be as far apart as any other two.
+        rows = [_SEPARATORS.split(text) for text in texts]
+        if len(set(map(len, rows))) > 1 or len(rows[0]) == 1:
+            return None
+        if not np.isnan(self._numbers(texts)).any():
+            if self._decimal_comma or self._kind == NUMBER or "." in "".join(texts):
+                return None
+            self._notes.doubt(
+                f"{quoted(texts[0])} was taken as two attributes. If it is one number, pass "
+                f"{option('numbers', self._name)}."
+            )
+        return rows
+
+    def _from_text(self, name: str, cells: Coded) -> Attribute:
+        texts = list(map(as_text, cells.values))
+        if "" in texts and self._kind != CATEGORY:
+            raise ValueError(
+                f"{self._place(cells, texts.index(''))}: {quoted(name)} is blank. Fill it, or pass "
+                f"{option('exclude', (self._name, ''))} to leave such rows out, or "
+                f"{option('fill_down', self._name)} if a blank means the value above, or "
+                f"{option('categories', self._name)} if it is a value of its own."
+            )
+        numbers = self._numbers(texts)
+        others = np.flatnonzero(np.isnan(numbers)).tolist()
+        if self._kind == NUMBER and others:
+            raise ValueError(
+                f"{self._place(cells, others[0])}: {quoted(name)} is {quoted(texts[others[0]])}, "
+                "which is not plainly a finite number."
+            )
+        are_distinct_numbers = not others and len(np.unique(numbers)) == len(numbers)
+        are_codes = any(text[:1] == "0" and text[1:2].isdecimal() for text in texts)
+        if self._kind == NUMBER or (self._kind is None and are_distinct_numbers and not are_codes):
+            return Attribute(name, NUMBER, numbers[cells.codes])
+        if self._kind is None and 0 < 2 * np.isnan(numbers)[cells.codes].sum() <= len(cells.codes):
+            self._notes.doubt(
+                f"{quoted(name)} is taken as categories, not numbers, because of "
+                f"{quoted(texts[others[0]])} at {self._place(cells, others[0])}."
+            )
+        elif self._kind is None and not others and not are_distinct_numbers:
+            self._notes.doubt(
+                f"{quoted(name)} spells one number in two ways, which are taken as two categories. "
+                f"{option('numbers', self._name)} makes them one."
+            )
+        for reason, alike in alike_labels(texts) if others else ():
+            if any(len(text) > 1 for text in alike):
+                self._notes.doubt(
+                    f"In {quoted(name)}, {listing(alike)} {reason}, and count as different."
+                )
+        codes = numbers if are_distinct_numbers else _alphabetical_ranks(texts)
+        labels = dict(sorted(zip(codes.tolist(), texts, strict=True)))
+        return Attribute(name, CATEGORY, codes[cells.codes], labels)
+
+    def _numeric_array(self) -> Array | None:
+        arrays = []
+        for table, name in self._parts:
+            column = table.columns.get(name)
+            if not isinstance(column, ArrayColumn) or column.array.dtype.kind not in "biuf":
+                return None
+            arrays.append(column.array[table.rows])
+        return np.concatenate(arrays) if len({array.shape[1:] for array in arrays}) == 1 else None
+
+    def _from_array(self, array: Array) -> list[Attribute]:
+        matrix = array.reshape(len(array), -1 if array.size else 0)
+        if not matrix.size or not np.isfinite(matrix).all():
+            row = int(np.argmin(np.isfinite(matrix).all(axis=1)))
+            raise ValueError(
+                f"{self._place_of_row(row)}: {quoted(self._name)} is not all finite numbers."
+            )
+        if matrix.dtype.kind in "iu" and max(int(matrix.max()), -int(matrix.min())) > 2**53:
+            raise ValueError(
+                f"{quoted(self._name)} holds integers too large to tell apart as floats."
+            )
+        kind = self._kind or NUMBER
+        if self._kind != NUMBER and (classes := _one_hot_classes(matrix)) is not None:
+            self._notes.decide(
+                f"{quoted(self._name)} is one-hot, so each block of it is one attribute. "
+                f"{option('numbers', self._name)} keeps its zeros and ones."
+            )
+            matrix, kind = classes, CATEGORY
+        attributes = []
+        for index, values in enumerate(matrix.astype(np.float64).T):
+            name = self._name if array.ndim == 1 else f"{self._name}[{index}]"
+            codes = np.unique(values).tolist() if kind == CATEGORY else []
+            labels = {code: repr(code).removesuffix(".0") for code in codes}
+            attributes.append(Attribute(name, kind, values, labels))
+        return attributes
+
+    @property
+    def _decimal_comma(self) -> bool:
+        return all(table.decimal_comma for table, _ in self._parts)
+
+    def _numbers(self, texts: list[str]) -> Numbers:
+        return parse_numbers(texts, decimal_comma=self._decimal_comma)
+
+    def _place(self, cells: Coded, code: int) -> str:
+        return self._place_of_row(int(np.argmax(cells.codes == code)))
+
+    def _place_of_row(self, row: int) -> str:
+        for table, _ in self._parts:
+            if row < len(table.rows):
+                break
+            row -= len(table.rows)
+        return table.place(row)
+
+
+def _alphabetical_ranks(texts: list[str]) -> Numbers:
+    return np.argsort(sorted(range(len(texts)), key=texts.__getitem__)).astype(np.float64)
+
+
+def _one_hot_classes(matrix: Array) -> Array | None:
+    """The index of the 1 in each block, if the rows are equal blocks with a single 1 each."""
+    attributes = int(np.count_nonzero(matrix[0]))
+    if not attributes or matrix.shape[1] % attributes or matrix.shape[1] == attributes:
+        return None
+    blocks = matrix.reshape(len(matrix), attributes, -1)
+    is_one_hot = ((blocks == 0) | (blocks == 1)).all() and (blocks.sum(axis=2) == 1).all()
+    return blocks.argmax(axis=2) if is_one_hot else None

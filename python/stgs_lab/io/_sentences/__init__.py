@@ -1,0 +1,1 @@
+"""A table becomes a corpus's sentences."""

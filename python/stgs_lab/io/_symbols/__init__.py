@@ -1,0 +1,1 @@
+"""Lines and cells become sequences of symbols."""

@@ -1,0 +1,1 @@
+"""A table's cells and columns, whatever format it came from."""

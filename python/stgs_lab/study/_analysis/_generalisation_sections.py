@@ -1,0 +1,135 @@
+"""Topsim against test accuracy, and the difficulty of generalising (Appendices D and E)."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+
+from stgs_lab.report._study_figures import scatter
+from stgs_lab.report._study_page import Block, Plot, Section, Table
+from stgs_lab.report._study_wording import correlation_cell, label, number
+from stgs_lab.study._analysis._blocks import MOST_PANELS, distribution_plot, first_few, ks_table
+from stgs_lab.study._analysis._comparisons import correlations
+from stgs_lab.study._analysis._design import (
+    TOPSIMS,
+    Names,
+    Stratum,
+    balanced,
+    groups,
+    pooled,
+    strata,
+)
+from stgs_lab.study._analysis._factor_sections import SPLITS, channel_strata
+from stgs_lab.study._settings import CHANNELS
+
+_BENCHMARK = ("stimuli", "split", "attributes")
+_TRAINING_TOPSIMS = tuple(f"train_{topsim}" for topsim in TOPSIMS)
+# Appendix E's thresholds of accuracy: for having mastered the training items, and the test items.
+_MASTERY, _SKILL = 0.80, 0.38
+
+
+def _paper_grid(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs like those of the paper's Table 2: both channels, at the usual batch size."""
+    found = channel_strata(runs[runs.usual_batch])
+    return pd.concat([each.runs for each in found]) if found else runs
+
+
+def correlation_section(runs: pd.DataFrame, names: Names) -> Section | None:
+    if len(runs) < 3:
+        return None
+    core = _paper_grid(runs)
+    which = "every run" if len(core) == len(runs) else "both channels at the paper's batch sizes"
+    kinds = {each.fixed["stimuli"]: each.runs for each in groups(core, ["stimuli"])}
+    draw = partial(scatter, [("", kinds, x) for x in _TRAINING_TOPSIMS], "test_accuracy")
+    blocks: list[Block] = [
+        "These correlations mix settings, so a setting that moves both scores can cause one.",
+        Plot(
+            "correlation", f"Over {which}, with a least-squares line (the paper's Figure 1).", draw
+        ),
+        _table_2("table-2", f"Table 2. Spearman correlations over {which}.", core, names),
+    ]
+    if len(core) < len(runs):
+        blocks.append(_table_2("table-2-every-run", "The same over every run.", runs, names))
+    if len(benchmarks := groups(core, [*_BENCHMARK, "samples"])) > 1:
+        for x in _TRAINING_TOPSIMS:
+            panels = [(names(each), _by_channel(each.runs), x) for each in benchmarks[:MOST_PANELS]]
+            caption = f"Each benchmark, by {label(x)} (the paper's Figure 5)."
+            caption += first_few(MOST_PANELS, benchmarks)
+            name = x.replace("train", "correlation").replace("_", "-")
+            blocks.append(Plot(name, caption, partial(scatter, panels, "test_accuracy")))
+    return Section("Topsim and generalisation", blocks)
+
+
+def _by_channel(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    kinds = runs.channel.where(runs.channel.isin(CHANNELS), "another channel")
+    return {str(kind): part for kind, part in runs.groupby(kinds)}
+
+
+def _table_2(name: str, caption: str, runs: pd.DataFrame, names: Names) -> Table:
+    benchmarks = groups(runs, [*_BENCHMARK, "samples"])
+    found = [*benchmarks, *pooled(benchmarks, over=("split", "attributes"))]
+    if runs.stimuli.nunique() > 1:
+        found += pooled(benchmarks, over=_BENCHMARK)
+    tests = correlations(found, names, [(x, "test_accuracy") for x in _TRAINING_TOPSIMS])
+    shown = [
+        {"benchmark": str(setting)}
+        | {
+            f"{label(t['x'])} and test accuracy": correlation_cell(t)
+            for t in part.to_dict("records")
+        }
+        for setting, part in tests.groupby("setting", sort=False)
+    ]
+    return Table(name, caption, tests, shown)
+
+
+def difficulty_section(runs: pd.DataFrame, names: Names) -> Section | None:
+    if not (found := strata(runs, "split")):
+        return None
+    gaps = [f"{topsim}_gap" for topsim in TOPSIMS]
+    named = [
+        balanced(each, "split")
+        for each in found
+        if each.fixed["channel"] in CHANNELS and each.runs.usual_batch.all()
+    ]
+    unions = pooled(named, over=("attributes", "channel", "batch_size"))
+    caption = "How much less compositional the messages for test items are (the paper's Figure 6)."
+    test = (names, "split", gaps, SPLITS)
+    return Section(
+        "Generalisation difficulty",
+        [
+            _thresholds(found, names),
+            distribution_plot("topsim-gap", caption, found, names, "split", gaps),
+            *ks_table("topsim-gap-ks", "KS tests that extrapolation loses more.", found, *test),
+            *ks_table(
+                "topsim-gap-ks-pooled", "Pooled over attributes and channels.", unions, *test
+            ),
+        ],
+    )
+
+
+def _thresholds(found: Sequence[Stratum], names: Names) -> Table:
+    rows = [
+        {
+            "setting": names(each),
+            "split": split,
+            "runs": len(part),
+            "mastered_training": (part.train_accuracy >= _MASTERY).sum(),
+            "reached_skill": (part.test_accuracy >= _SKILL).sum(),
+            "both": ((part.train_accuracy >= _MASTERY) & (part.test_accuracy >= _SKILL)).sum(),
+            "median_test_accuracy": part.test_accuracy.median(),
+        }
+        for each in found
+        for split, part in each.runs.groupby("split")
+    ]
+    shown = [
+        {
+            **{key: str(row[key]) for key in ("setting", "split", "runs")},
+            f"training ≥ {_MASTERY:.0%}": str(row["mastered_training"]),
+            f"test ≥ {_SKILL:.0%}": str(row["reached_skill"]),
+            "both": str(row["both"]),
+            "median test accuracy": number(row["median_test_accuracy"]),
+        }
+        for row in rows
+    ]
+    caption = "Runs that reach the accuracies of the paper's Appendix E."
+    return Table("thresholds", caption, pd.DataFrame(rows), shown)

@@ -1,0 +1,113 @@
+"""The report's opening: the planned tests, how to read the rest, and every cell's scores."""
+
+import pandas as pd
+
+from stgs_lab.report._study_page import Block, Section, Table
+from stgs_lab.report._study_wording import label, number, shown_planned
+from stgs_lab.study._analysis import _plan
+from stgs_lab.study._analysis._blocks import BOTH_PHASES
+from stgs_lab.study._analysis._design import NAMED_CELL, TOPSIMS, Names, groups
+from stgs_lab.study._settings import CELL
+
+_SHOWN = ("train_accuracy", "test_accuracy", "train_topsim", "train_topsim_referentialgym")
+_FEW_DISTINCT = 0.5
+
+
+def headline(runs: pd.DataFrame) -> str:
+    cells = len(groups(runs, CELL))
+    text = f"{len(runs):,} run{'s' * (len(runs) > 1)} in {cells:,} cell{'s' * (cells > 1)}"
+    if "cpu_seconds" in runs and runs["cpu_seconds"].notna().all():
+        text += f", which took {runs['cpu_seconds'].sum() / 3600:,.1f} hours of CPU time"
+    return text + "."
+
+
+def planned_section(runs: pd.DataFrame, _: Names) -> Section | None:
+    every_seed = _plan.in_planned_cells(runs)
+    planned = every_seed[every_seed.seed.isin(_plan.SEEDS)]
+    # Another study may share a cell or two with the plan, without being that replication.
+    if 2 * len(every_seed) < min(len(runs), _plan.RUNS):
+        return None
+    blocks: list[Block] = [
+        "Five of the paper's claims, with tests that were fixed before any run. "
+        "Each set of five has Holm's correction at the 5% level, and so have the tests in the "
+        "opposite direction. Claims 1 to 4 are supported or contradicted by a corrected p under "
+        "0.05. Claim 5 is supported if its interval lies within ±0.3, and contradicted by a "
+        "corrected p under 0.05. Everything else on this page is exploratory."
+    ]
+    if len(planned) < _plan.RUNS:
+        blocks.append(
+            f"Only {len(planned)} of the {_plan.RUNS} planned runs are here, so these outcomes "
+            "are provisional."
+        )
+    blocks += _claim_tables("planned", "The planned tests", planned)
+    if len(every_seed) > len(planned):
+        blocks += _claim_tables("every-seed", "Exploratory: with further seeds", every_seed)
+    return Section("Planned comparisons", blocks)
+
+
+def _claim_tables(name: str, caption: str, runs: pd.DataFrame) -> list[Block]:
+    tests = _plan.planned_tests(runs)
+    parts = {definition: tests[tests["definition"] == definition] for definition in TOPSIMS}
+    return [
+        Table(f"{name}-{k.replace('_', '-')}", f"{caption}, by {label(k)}.", t, shown_planned(t))
+        for k, t in parts.items()
+    ]
+
+
+def cells_section(runs: pd.DataFrame, names: Names) -> Section:
+    rows, shown = [], []
+    measures = [*BOTH_PHASES, *(f"{score}_gap" for score in ("accuracy", *TOPSIMS))]
+    measures += [name for name in ("train_distinct", "cpu_seconds") if name in runs]
+    for cell in groups(runs, NAMED_CELL):
+        values = cell.runs[measures]
+        summary = {"mean": values.mean(), "sd": values.std(), "n": values.count()}
+        row = {f"{m}_{kind}": each[m] for m in measures for kind, each in summary.items()}
+        settings = {name: cell.runs[name].iloc[0] for name in CELL}
+        rows.append({**settings, "runs": len(values), **row})
+        scores = {label(m): _mean_and_spread(row, m, len(values)) for m in _SHOWN}
+        shown.append({"setting": names(cell), "runs": str(len(values)), **scores})
+    common = ", ".join(f"{k} {runs[k].iloc[0]}" for k in CELL if k not in names.varying)
+    blocks: list[Block] = [
+        f"Every run has {common}." if common else "No setting is the same in every run.",
+        Table("cells", "Final scores, as mean ± standard deviation.", pd.DataFrame(rows), shown),
+    ]
+    if "train_distinct" in runs and (few := int((runs.train_distinct < _FEW_DISTINCT).sum())):
+        blocks.append(
+            f"In {few} of {len(runs)} runs, under half of the training messages are distinct. "
+            "Topsim can mislead there."
+        )
+    return Section("Cells", blocks)
+
+
+def _mean_and_spread(row: dict[str, float], measure: str, runs: int) -> str:
+    mean, sd = (number(row[f"{measure}_{kind}"], measure) for kind in ("mean", "sd"))
+    defined = int(row[f"{measure}_n"])
+    text = f"{mean} ± {sd}" if defined > 1 else mean
+    return text + f"\n{runs - defined} undefined" * (defined < runs)
+
+
+def methods_section(*_: object) -> Section:
+    return Section(
+        "Methods",
+        [
+            "Topsim is Spearman's correlation of Hamming distances between attributes and "
+            "Levenshtein distances between messages. RG topsim is the variant in the paper's code, "
+            "ReferentialGym, on a scale of 100. Only that one compares with the paper's figures. "
+            "A gap is the test score minus the training score.",
+            "Except where a row says pooled, and in the correlations of topsim with accuracy, the "
+            "runs of a test differ only in the setting under test and in their seeds. A run whose "
+            "topsim is undefined, as when all its messages are the same, cannot be ranked: each "
+            "test counts those that it had to leave out. A pooled KS test takes equally many seeds "
+            "from both sides of each setting.",
+            "Kolmogorov-Smirnov (KS) tests are one-sided, and D is their statistic. With five runs "
+            "a side, the smallest p is 1/252. Beside each stand Welch's 95% interval for the "
+            "difference of means, and Cliff's δ: the chance that a run of the first kind beats "
+            "one of the second, minus the chance that it loses.",
+            "Spearman tests are two-sided unless marked. Their p is exact up to seven runs, and "
+            "otherwise from the t approximation. The interval is Fisher's, with Bonett and "
+            "Wright's standard error. Holm's correction is over one table or one heat map. "
+            "Intervals are not corrected.",
+            "In a distribution, a point is a run, the band joins the quartiles, and the line is "
+            "the median.",
+        ],
+    )

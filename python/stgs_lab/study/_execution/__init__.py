@@ -1,0 +1,1 @@
+"""Where runs train: in local processes, or on a Dask cluster."""

@@ -1,0 +1,151 @@
+"""Runs jobs on a Dask cluster.
+
+A task trains for a few minutes and brings the checkpoint home, and the next goes on from there. So
+a lost worker costs one slice, and a run may outlast any one allocation.
+"""
+
+import json
+import queue
+import time
+import uuid
+import warnings
+from collections import Counter
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import dask.config
+from distributed import Client
+
+from stgs_lab._common.files import replacing
+from stgs_lab.games import GameConfig
+from stgs_lab.games._run_folder import RunFolder
+from stgs_lab.study._execution._cluster_task import (
+    RUN_FILES,
+    end_session,
+    read_run_files,
+    train_slice,
+)
+from stgs_lab.study._execution._trainer import ATTEMPTS, Job, Update
+from stgs_lab.study._settings import files_of
+
+SLICE_SECONDS = 300.0
+CONNECT_SECONDS = 15.0
+_GRACE_SECONDS = 30.0  # after the time limit, for workers to send their checkpoints
+
+
+def run_on_cluster(
+    jobs: Sequence[Job], cluster: object
+) -> Generator[tuple[Job, Update], None, None]:
+    """Yield an update for each slice. Closing the generator stops the runs, not the cluster."""
+    with _connected(cluster) as client:
+        if not client.nthreads():
+            warnings.warn("The cluster has no workers yet. Waiting for some.", stacklevel=1)
+        session = _Session(client, jobs)
+        try:
+            for job in jobs:
+                session.submit(job)
+            yield from session.updates(max(job.until for job in jobs) + _GRACE_SECONDS)
+        finally:
+            session.end()
+
+
+@contextmanager
+def _connected(cluster: Any) -> Iterator[Any]:
+    if isinstance(cluster, Client):
+        yield cluster
+        return
+    if not (isinstance(cluster, str) and cluster) and not hasattr(cluster, "scheduler_address"):
+        raise ValueError(f"cluster must be an address, a Dask cluster or a Client: {cluster!r}.")
+    try:
+        client = Client(cluster, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ConnectionError(f"No Dask scheduler answers at {cluster}: {error}") from None
+    with client:
+        yield client
+
+
+class _Session:
+    def __init__(self, client: Any, jobs: Sequence[Job]) -> None:
+        self._client, self._id = client, uuid.uuid4().hex
+        self._priority = {job.name: -index for index, job in enumerate(jobs)}
+        self._inputs: dict[Path, Any] = {}
+        self._running: dict[Any, Job] = {}
+        self._done: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._crashes: Counter[str] = Counter()
+
+    def submit(self, job: Job) -> None:
+        # Checkpoints go in the task graph, since scattered data would die with its worker.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+            files = files_of(GameConfig(**job.settings))
+            future = self._client.submit(
+                train_slice,
+                self._id,
+                job,
+                SLICE_SECONDS,
+                read_run_files(Path(job.folder)),
+                {setting: self._input(path) for setting, path in files.items()},
+                key=f"game-{uuid.uuid4().hex}",
+                priority=self._priority[job.name],
+            )
+        self._running[future] = job
+        future.add_done_callback(self._done.put)
+
+    def _input(self, path: Path) -> Any:
+        if path not in self._inputs:
+            self._inputs[path] = self._client.submit(bytes, path.read_bytes(), pure=False)
+        return self._inputs[path]
+
+    def updates(self, until: float) -> Iterator[tuple[Job, Update]]:
+        while self._running and time.time() < until:
+            try:
+                future = self._done.get(timeout=1)
+            except queue.Empty:
+                continue
+            job = self._running.pop(future)
+            update = _collect(job, future)
+            self._crashes[job.name] = self._crashes[job.name] + 1 if update.crashed else 0
+            retry = update.crashed and self._crashes[job.name] < ATTEMPTS
+            if not retry:
+                yield job, update
+            ended = not retry and (update.row is not None or update.error is not None)
+            if not ended and time.time() < job.until:
+                self.submit(job)
+
+    def end(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.cancel([*self._running, *self._inputs.values()])
+                self._client.run(end_session, self._id, on_error="ignore")
+
+
+def _collect(job: Job, future: Any) -> Update:
+    try:
+        result: tuple[Update, dict[str, bytes]] = future.result()
+    except CancelledError:
+        raise ConnectionError(
+            "The scheduler was lost, or it cancelled the runs. Run the study again to continue."
+        ) from None
+    except Exception as error:  # Such as a worker without this package, or one with a full disk.
+        return Update(error=f"{type(error).__name__}: {error}")
+    finally:
+        future.release()
+    update, files = result
+    _store(job, files)
+    return update
+
+
+def _store(job: Job, files: Mapping[str, bytes]) -> None:
+    if files:
+        RunFolder(Path(job.folder)).drop_language()
+    for name in filter(files.__contains__, RUN_FILES):
+        data = files[name]
+        if name == "config.json":  # It names the worker's copies of the user's files.
+            record = json.loads(data)
+            record["config"] |= {key: job.settings[key] for key in ("stimuli", "dsprites")}
+            data = (json.dumps(record, indent=2) + "\n").encode()
+        Path(job.folder).mkdir(parents=True, exist_ok=True)
+        with replacing(Path(job.folder, name)) as file:
+            file.write_bytes(data)

@@ -1,0 +1,68 @@
+"""What a Dask worker does. It shares no disk with the study, so files travel with the task."""
+
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from distributed import get_worker
+
+from stgs_lab.study._execution._trainer import Job, Trainer, Update
+from stgs_lab.study._execution._training_process import CPU_FILE
+
+# In the order in which a run folder can take them and be resumed after any one.
+RUN_FILES = ("config.json", "checkpoint.pt", "metrics.csv", "language.csv", CPU_FILE)
+
+_lock = threading.Lock()
+_idle: list[Trainer] = []
+_busy: dict[Trainer, str] = {}  # with the session that each works for
+_ended: set[str] = set()
+
+
+def read_run_files(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in RUN_FILES if (folder / name).exists()}
+
+
+def train_slice(
+    session: str, job: Job, seconds: float, state: Mapping[str, bytes], inputs: Mapping[str, bytes]
+) -> tuple[Update, dict[str, bytes]]:
+    """Continue a run from the files in `state`, and return its files as they are afterwards."""
+    if time.time() >= job.until:
+        return Update(), {}
+    with TemporaryDirectory(dir=get_worker().local_directory) as scratch:
+        folder, settings = Path(scratch, "run"), dict(job.settings)
+        folder.mkdir()
+        for name, data in state.items():
+            (folder / name).write_bytes(data)
+        for setting, data in inputs.items():
+            settings[setting] = str(Path(scratch, f"{setting}.npz"))
+            Path(settings[setting]).write_bytes(data)
+        until = min(job.until, time.time() + seconds)
+        update = _train(session, replace(job, settings=settings, folder=str(folder), until=until))
+        return update, read_run_files(folder)
+
+
+def end_session(session: str) -> None:
+    """Stop that study's runs on this worker, and give back the memory of idle processes."""
+    with _lock:
+        _ended.add(session)
+        for trainer in [each for each, owner in _busy.items() if owner == session]:
+            trainer.kill()
+        while _idle:
+            _idle.pop().close()
+
+
+def _train(session: str, job: Job) -> Update:
+    with _lock:
+        if session in _ended:  # Dask cannot cancel a task that has started.
+            return Update()
+        trainer = _idle.pop() if _idle else Trainer()
+        _busy[trainer] = session
+    update = trainer.train(job)
+    with _lock:
+        del _busy[trainer]
+        if not update.crashed:
+            _idle.append(trainer)
+    return update

@@ -1,0 +1,86 @@
+"""A process that trains one game after another.
+
+Runs cannot share a process, since torch's random state is global. Apart, a crash also costs only
+its own run. Requests and replies are lines of JSON, and `_training_process` is the other end.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from stgs_lab import __version__
+
+ATTEMPTS = 3  # for a run whose process dies
+# Not multiprocessing, which would import the user's script again. Ctrl-C is the parent's business.
+_START = (
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "from stgs_lab.study._execution._training_process import serve; serve()"
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    settings: dict[str, Any]
+    folder: str
+    device: str
+    threads: int
+    until: float  # When to save and stop, as time.time() counts.
+    version: str = __version__
+
+
+@dataclass(frozen=True)
+class Update:
+    """How far a run has come. It has ended if there is a row or an error."""
+
+    fraction: float = 0.0
+    row: dict[str, Any] | None = None
+    error: str | None = None
+    trace: str = ""
+    crashed: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+class Trainer:
+    def __init__(self) -> None:
+        quiet_pools = {"OPENBLAS_NUM_THREADS": "1"}  # NumPy would start a thread for each core.
+        self._process = subprocess.Popen(
+            [sys.executable, "-c", _START, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=quiet_pools | dict(os.environ),
+            text=True,
+        )
+
+    def train(self, job: Job, on_progress: Callable[[Update], object] | None = None) -> Update:
+        """Wait for the run to end or to reach its time limit. After a crash, start another."""
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests is not None and replies is not None
+        with suppress(OSError, ValueError):  # The process is gone, perhaps in mid-line.
+            print(json.dumps(asdict(job)), file=requests, flush=True)
+            for line in replies:
+                last, update = json.loads(line)
+                if last:
+                    return Update(**update)
+                if on_progress is not None:
+                    on_progress(Update(**update))
+        self.close()
+        status = self._process.returncode
+        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        return Update(error=f"The training process {how}.", crashed=True)
+
+    def kill(self) -> None:
+        """Safe from any thread, and at any moment: a run folder's files are replaced whole."""
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError), self._process:
+            pass
+        self._process.wait()
