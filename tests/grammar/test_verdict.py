@@ -12,6 +12,7 @@ SOUND = SearchState(
     converged=True, trials=1000, spread=0.5, narrowed_share=0, shortfall=lambda: 0.5
 )
 BOUNDED = replace(SOUND, converged=False)
+UNSURE = replace(BOUNDED, spread=19, shortfall=lambda: 13)
 
 
 def runs(centre, step=0.05, ceiling=4):
@@ -41,6 +42,8 @@ def runs(centre, step=0.05, ceiling=4):
         (runs(-100), runs(-80), BOUNDED, "context-free", "rests on lower bounds"),
         (runs(-100), runs(-80), replace(BOUNDED, spread=25), "undecided", "spread over restarts"),
         (runs(-100), runs(-80), replace(BOUNDED, shortfall=lambda: 25), "undecided", "shortfall"),
+        (runs(-100), runs(-80), UNSURE, "undecided", "the sum of"),
+        (runs(-80, ceiling=25), runs(-100), UNSURE, "regular", "rests on lower bounds"),
         (runs(-120, 6), runs(-80), BOUNDED, "undecided", "slack"),
     ],
 )

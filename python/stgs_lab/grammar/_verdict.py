@@ -36,6 +36,13 @@ def log_ceiling(regular: Replicates) -> float:
     return regular.pooled - log_mean_exp(regular.floors)
 
 
+def passes_ceiling(regular: Replicates, context_free: Replicates) -> bool:
+    """By more than three standard errors, which means that the context-free runs failed."""
+    excess = regular.pooled - context_free.pooled - log_ceiling(regular)
+    noise = 3 * math.hypot(regular.stderr, context_free.stderr)
+    return excess > noise + _ROUNDING * max(1, -regular.pooled / 1000)
+
+
 def decide(regular: Replicates, context_free: Replicates, search: SearchState) -> tuple[str, str]:
     """The verdict and its reason."""
     difference = regular.pooled - context_free.pooled
@@ -64,8 +71,8 @@ def _doubt_of_runs(regular: Replicates, context_free: Replicates) -> str | None:
     stderr = math.hypot(regular.stderr, context_free.stderr)
     if not math.isfinite(stderr):
         return f"A run lost all its particles. {_MORE_TIME}, or the default method."
-    excess = difference - log_ceiling(regular)
-    if excess > 3 * stderr + _ROUNDING * max(1, -regular.pooled / 1000):
+    if passes_ceiling(regular, context_free):
+        excess = difference - log_ceiling(regular)
         return (
             f"The runs put the Bayes factor {excess / LOG_10:,.3g} over its ceiling in log10, so "
             f"the context-free ones missed mass. {_MORE_TIME_OR_LESS_DATA}"
@@ -100,6 +107,9 @@ def _doubt_of_search(
         ("the likely slack in the lower of them", lambda: loser.deviation**2 / 2),
         ("the search's shortfall on simulated corpora", search.shortfall),
     ]
+    if loser is regular:  # No ceiling limits the size of a mistake in this direction.
+        each = [measure for _, measure in hazards]
+        hazards.append(("the sum of spread, slack and shortfall", lambda: sum(f() for f in each)))
     for name, measure in hazards:
         if (size := measure()) >= margin:
             return (

@@ -16,7 +16,14 @@ from stgs_lab.grammar._results import (
     Comparisons,
     Evidence,
 )
-from stgs_lab.grammar._verdict import LOG_10, SearchState, decide, jeffreys, log_ceiling
+from stgs_lab.grammar._verdict import (
+    LOG_10,
+    SearchState,
+    decide,
+    jeffreys,
+    log_ceiling,
+    passes_ceiling,
+)
 
 # A regular verdict is the claim that a search found nothing, so it does not stop before this.
 _EFFORT_FOR_REGULAR = 81
@@ -32,19 +39,20 @@ def _may_use_floor(fit: Fit, found: Finding) -> bool:
     return is_bound and fit.method in ("auto", "search")
 
 
-def _raised_to_floor(context_free: Finding, regular: Finding) -> Evidence:
+def _raised_to_floor(context_free: Finding, regular: Finding) -> Finding:
     """Regular derivations are context-free ones too, so their mass may be the better bound."""
     floors = regular.replicates.floors
     floor = Replicates(regular.replicates.method, floors, floors)
     if floor.pooled <= context_free.evidence.estimate:
-        return context_free.evidence
-    return replace(
+        return context_free
+    evidence = replace(
         context_free.evidence,
         estimate=floor.pooled,
         stderr=floor.stderr,
         method=floor.method,
         replicates=floors,
     )
+    return replace(context_free, evidence=evidence, replicates=floor)
 
 
 class EvidenceWork:
@@ -58,7 +66,7 @@ class EvidenceWork:
     def evaluate(self) -> tuple[Evidence, bool]:
         (found,) = self._fit.find([self._model])
         if _may_use_floor(self._fit, found):
-            return _raised_to_floor(found, *self._fit.find([REGULAR])), False
+            return _raised_to_floor(found, *self._fit.find([REGULAR])).evidence, False
         precise = found.evidence.kind == ESTIMATE and found.evidence.stderr <= _PRECISE_NATS
         return found.evidence, found.replicates.exact or (
             precise and self._fit.is_steady(self._model)
@@ -75,26 +83,29 @@ class ComparisonWork:
 
     def evaluate(self) -> tuple[Comparison, bool]:
         fit = self._fit
-        regular, context_free = findings = fit.find(MODELS)
+        regular, context_free = fit.find(MODELS)
+        judged = context_free.replicates
+        if _may_use_floor(fit, context_free):
+            context_free = _raised_to_floor(context_free, regular)
+        # Runs that fell well short of the floor have failed, and raising them must not hide that.
+        if not passes_ceiling(regular.replicates, judged):
+            judged = context_free.replicates
+        findings = [regular, context_free]
         state = self._search_state(findings)
-        verdict, reason = decide(regular.replicates, context_free.replicates, state)
+        verdict, reason = decide(regular.replicates, judged, state)
         if verdict == CONTEXT_FREE and not context_free.evidence.grammar.self_embeds:
             reason += _NO_NESTING
-        # The verdict goes by the context-free runs' own result, since falling short is a warning.
-        rival = context_free.evidence
-        if verdict == UNDECIDED and _may_use_floor(fit, context_free):
-            rival = _raised_to_floor(context_free, regular)
-        difference = regular.evidence.estimate - rival.estimate
+        difference = regular.evidence.estimate - context_free.evidence.estimate
         result = Comparison(
             verdict=verdict,
             reason=reason,
             strength=None if verdict == UNDECIDED else jeffreys(difference / LOG_10),
             log10_bayes_factor=difference / LOG_10,
-            stderr=math.hypot(regular.evidence.stderr, rival.stderr) / LOG_10,
+            stderr=math.hypot(regular.evidence.stderr, context_free.evidence.stderr) / LOG_10,
             ceiling=log_ceiling(regular.replicates) / LOG_10,
             kind=ESTIMATE if state.converged else DIFFERENCE_OF_BOUNDS,
             regular=regular.evidence,
-            context_free=rival,
+            context_free=context_free.evidence,
             seed=fit.budget.seed,
             effort=fit.effort,
         )
