@@ -51,7 +51,7 @@ def test_two_threads(name, race):
 
 # 100,000 tokens of 150 symbols, in a process of its own so that its peak memory can be read.
 LARGE = """
-import json, resource, sys, time
+import json, re, sys, time
 from stgs_lab.grammar import Grammar, compare
 stop, limit = float(sys.argv[1]), int(sys.argv[2])
 rules = [
@@ -68,7 +68,7 @@ start = time.perf_counter()
 result = compare(sentences, seed=0, threads=2, time_limit=30)
 print(json.dumps({
     "seconds": time.perf_counter() - start,
-    "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+    "megabytes": int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]) / 1000,
     "tokens": result.regular.tokens, "symbols": result.regular.symbols, "verdict": result.verdict,
 }))
 """
