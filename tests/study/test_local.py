@@ -102,10 +102,8 @@ def test_ctrl_c_ends_every_process(cli, tmp_path, monkeypatch, trainers):
         wait_for(lambda: len(trainers) == 2)
         os.kill(os.getpid(), signal.SIGINT)
 
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     outcome = cli("study", "split", "--out", tmp_path, "--workers", 2)
-    signal.signal(signal.SIGINT, before)
     assert outcome.status == 130 and "continues the study" in outcome.stderr
     assert len(trainers) == 2
 

@@ -1,6 +1,6 @@
-"""Flags that mean the same in every command."""
+"""Flags that mean the same in every command, and how the others are declared."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -8,3 +8,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int | None, typer.Option(min=0, help="Repeats a run. Default: a fresh seed.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")]
 TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="The most time to spend.")]
+
+
+def option(text: str, metavar: str | None = None, **limits: Any) -> Any:
+    """A flag whose help states its own default."""
+    return typer.Option(help=text, metavar=metavar, show_default=False, **limits)

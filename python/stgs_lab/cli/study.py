@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stgs_lab.cli._options import Json
+from stgs_lab.cli._options import Json, option
 from stgs_lab.cli._output import note, print_json, print_table, progress_bars, say
 
 if TYPE_CHECKING:
@@ -13,10 +13,6 @@ if TYPE_CHECKING:
 
 SOME_FAILED = 1
 _TO_CONTINUE = "The same command continues the study."
-
-
-def _option(text: str, metavar: str | None = None, **limits: Any) -> Any:
-    return typer.Option(help=text, metavar=metavar, show_default=False, **limits)
 
 
 def study(
@@ -29,29 +25,29 @@ def study(
         ),
     ] = None,
     out: Annotated[
-        Path | None, _option("The study's folder. Default: studies/NAME.", "FOLDER")
+        Path | None, option("The study's folder. Default: studies/NAME.", "FOLDER")
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the runs and estimate their time.")
     ] = False,
     report: Annotated[
         Path | None,
-        _option("Only report on this runs.csv or study, in --out or beside it.", "RUNS"),
+        option("Only report on this runs.csv or study, in --out or beside it.", "RUNS"),
     ] = None,
-    seeds: Annotated[int | None, _option("Seeds 0 to N - 1 in every cell.", "N", min=1)] = None,
-    samples: Annotated[int | None, _option("The training budget of every run.", min=1)] = None,
-    preset: Annotated[str | None, _option("In place of the grid's preset.", "NAME")] = None,
+    seeds: Annotated[int | None, option("Seeds 0 to N - 1 in every cell.", "N", min=1)] = None,
+    samples: Annotated[int | None, option("The training budget of every run.", min=1)] = None,
+    preset: Annotated[str | None, option("In place of the grid's preset.", "NAME")] = None,
     dsprites: Annotated[
-        Path | None, _option("The official dSprites .npz, for the visual runs.", "FILE")
+        Path | None, option("The official dSprites .npz, for the visual runs.", "FILE")
     ] = None,
     workers: Annotated[
-        int | None, _option("Runs at once on this machine. Default: fill its cores.", min=1)
+        int | None, option("Runs at once on this machine. Default: fill its cores.", min=1)
     ] = None,
-    cluster: Annotated[str | None, _option("Run on this Dask scheduler.", "ADDRESS")] = None,
-    device: Annotated[str | None, _option("cpu (the default), cuda or cuda:N.", "NAME")] = None,
-    threads: Annotated[int | None, _option("For each run. Default: 1.", min=1)] = None,
+    cluster: Annotated[str | None, option("Run on this Dask scheduler.", "ADDRESS")] = None,
+    device: Annotated[str | None, option("cpu (the default), cuda or cuda:N.", "NAME")] = None,
+    threads: Annotated[int | None, option("For each run. Default: 1.", min=1)] = None,
     time_limit: Annotated[
-        float | None, _option("The most time to train. The study can be continued.", "SECONDS")
+        float | None, option("The most time to train. The study can be continued.", "SECONDS")
     ] = None,
     as_json: Json = False,
 ) -> None:

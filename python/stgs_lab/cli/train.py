@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from stgs_lab.cli._options import Json, Seed, Threads
+from stgs_lab.cli._options import Json, Seed, Threads, option
 from stgs_lab.cli._output import note, print_json, print_table, progress_bars, say
 
 if TYPE_CHECKING:
@@ -22,53 +22,49 @@ _NOT_SETTINGS = ("preset", "out", "resume", "device", "threads", "time_limit", "
 _FEW_DISTINCT = 0.5
 
 
-def _option(text: str, metavar: str | None = None) -> Any:
-    return typer.Option(help=text, metavar=metavar, show_default=False)
-
-
 def train(
     preset: Annotated[
         str | None,
-        _option("default, released (as the paper's code) or quick. Flags override it.", "NAME"),
+        option("default, released (as the paper's code) or quick. Flags override it.", "NAME"),
     ] = None,
     stimuli: Annotated[
-        str | None, _option("symbolic (the default), visual, or your own .npz file.", "KIND")
+        str | None, option("symbolic (the default), visual, or your own .npz file.", "KIND")
     ] = None,
-    attributes: Annotated[int | None, _option("2, 3 or 4. Default: 3.")] = None,
+    attributes: Annotated[int | None, option("2, 3 or 4. Default: 3.")] = None,
     split: Annotated[
-        str | None, _option("interpolation (the default) or extrapolation.", "KIND")
+        str | None, option("interpolation (the default) or extrapolation.", "KIND")
     ] = None,
     dsprites: Annotated[
-        Path | None, _option("The official dSprites .npz. Default: draw the sprites.", "FILE")
+        Path | None, option("The official dSprites .npz. Default: draw the sprites.", "FILE")
     ] = None,
-    vocab_size: Annotated[int | None, _option("With end-of-sentence. Default: 100.")] = None,
-    max_length: Annotated[int | None, _option("Tokens in a message. Default: 20.")] = None,
-    batch_size: Annotated[int | None, _option("Default: 2, 8 or 40, by attributes.")] = None,
-    samples: Annotated[int | None, _option("The training budget. Default: 480000.")] = None,
-    learning_rate: Annotated[float | None, _option("Default: 0.0001.")] = None,
-    distractors: Annotated[int | None, _option("For training items. Default: 47.")] = None,
-    test_distractors: Annotated[int | None, _option("For test items. Default: 63.")] = None,
+    vocab_size: Annotated[int | None, option("With end-of-sentence. Default: 100.")] = None,
+    max_length: Annotated[int | None, option("Tokens in a message. Default: 20.")] = None,
+    batch_size: Annotated[int | None, option("Default: 2, 8 or 40, by attributes.")] = None,
+    samples: Annotated[int | None, option("The training budget. Default: 480000.")] = None,
+    learning_rate: Annotated[float | None, option("Default: 0.0001.")] = None,
+    distractors: Annotated[int | None, option("For training items. Default: 47.")] = None,
+    test_distractors: Annotated[int | None, option("For test items. Default: 63.")] = None,
     visual_argmax_feedback: Annotated[
-        bool | None, _option("A visual speaker feeds back its likeliest token. Default: off.")
+        bool | None, option("A visual speaker feeds back its likeliest token. Default: off.")
     ] = None,
     feature_batch_norm: Annotated[
-        bool | None, _option("Batch-normalise each agent's features. Default: on.")
+        bool | None, option("Batch-normalise each agent's features. Default: on.")
     ] = None,
-    speaker_dropout: Annotated[float | None, _option("On its embedding. Default: 0.")] = None,
-    listener_dropout: Annotated[float | None, _option("On its embedding. Default: 0.8.")] = None,
-    symbolic_layers: Annotated[int | None, _option("The encoder's depth. Default: 1.")] = None,
+    speaker_dropout: Annotated[float | None, option("On its embedding. Default: 0.")] = None,
+    listener_dropout: Annotated[float | None, option("On its embedding. Default: 0.8.")] = None,
+    symbolic_layers: Annotated[int | None, option("The encoder's depth. Default: 1.")] = None,
     log_every: Annotated[
-        int | None, _option("Between evaluations and checkpoints. Default: 10000.", "SAMPLES")
+        int | None, option("Between evaluations and checkpoints. Default: 10000.", "SAMPLES")
     ] = None,
     out: Annotated[
-        Path | None, _option("The run folder. Default: a new runs/game-NNN.", "FOLDER")
+        Path | None, option("The run folder. Default: a new runs/game-NNN.", "FOLDER")
     ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Continue the run in --out, with its own settings.")
     ] = False,
-    device: Annotated[str | None, _option("cpu (the default), cuda or cuda:N.", "NAME")] = None,
+    device: Annotated[str | None, option("cpu (the default), cuda or cuda:N.", "NAME")] = None,
     time_limit: Annotated[
-        float | None, _option("The most time to spend. The run can be resumed.", "SECONDS")
+        float | None, option("The most time to spend. The run can be resumed.", "SECONDS")
     ] = None,
     seed: Seed = None,
     threads: Threads = None,
