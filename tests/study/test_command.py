@@ -72,7 +72,7 @@ def test_a_study_continues_from_a_copy_of_its_table(cli):
     assert run_study(study, "out", time_limit=1e-6).unfinished == tuple(new)
     StudyFolder(Path("out")).save_result(study.runs[-1], rows[-1])
     after = Path("out/runs.csv").read_text().splitlines()
-    assert set(before) < set(after) and len(after) == 41
+    assert set(before) < set(after) and len(after) == 1 + len(rows)
 
 
 def test_a_changed_file_is_not_mixed_with_the_old_one(cli):

@@ -7,41 +7,49 @@ from scipy import stats
 
 from stgs_lab.games import GameConfig
 from stgs_lab.study import Study
-from stgs_lab.study._analysis import _plan
 from stgs_lab.study._analysis._design import prepared
+from stgs_lab.study._analysis._outcomes import outcomes
+from stgs_lab.study._analysis._plan import SETS
+from stgs_lab.study._report import sections
 from tests.study.support import blocks_of, made_up_rows
 
-PLANNED = Study(
-    [
-        GameConfig.preset(
-            "released",
-            **dict(zip(("stimuli", "split", "vocab_size", "max_length"), cell, strict=True)),
-            batch_size=batch,
-            log_every=40_000,
-            seed=seed,
-        )
-        for *cell, batches in (
-            ("symbolic", "interpolation", 9, 3, (8, 64, 128, 192, 256)),
-            ("visual", "interpolation", 9, 3, (64,)),
-            ("visual", "extrapolation", 9, 3, (64,)),
-            ("visual", "interpolation", 100, 20, (64,)),
-        )
-        for batch in batches
-        for seed in range(5)
-    ]
+SETTINGS = ("stimuli", "attributes", "split", "vocab_size", "max_length", "batch_size")
+DEFINITIONS = ["topsim", "topsim_referentialgym"]
+
+
+def study_of(*cells):
+    settings = [dict(zip(SETTINGS, cell, strict=True), log_every=40_000) for cell in cells]
+    return Study([GameConfig.preset("released", **x, seed=k) for x in settings for k in range(5)])
+
+
+PLANNED = study_of(
+    *(("symbolic", 3, "interpolation", 9, 3, batch) for batch in (8, 64, 128, 192, 256)),
+    ("visual", 3, "interpolation", 9, 3, 64),
+    ("visual", 3, "extrapolation", 9, 3, 64),
+    ("visual", 3, "interpolation", 100, 20, 64),
 )
+ADDED = study_of(
+    ("visual", 3, "interpolation", 9, 20, 64),
+    ("visual", 2, "interpolation", 9, 2, 12),
+    ("visual", 4, "interpolation", 9, 4, 240),
+    ("symbolic", 3, "extrapolation", 9, 3, 64),
+)
+BOTH = Study([*PLANNED.runs, *ADDED.runs])
 
 
 def five_tests(rows, definition="topsim"):
-    tests = _plan.planned_tests(_plan.in_planned_cells(prepared(pd.DataFrame(rows))))
-    return tests[tests.definition == definition].set_index("number")
+    return outcomes(SETS[0], prepared(pd.DataFrame(rows)), definition).set_index("number")
+
+
+def seven_tests(rows, definition="topsim"):
+    return outcomes(SETS[1], prepared(pd.DataFrame(rows)), definition).set_index("number")
 
 
 def test_the_built_in_has_the_planned_runs():
-    assert set(PLANNED.runs) <= set(Study.load("replication").runs)
+    assert set(BOTH.runs) <= set(Study.load("replication").runs)
 
 
-@pytest.mark.parametrize("definition", ["topsim", "topsim_referentialgym"])
+@pytest.mark.parametrize("definition", DEFINITIONS)
 def test_each_test_is_the_planned_one(definition):
     rows = made_up_rows(PLANNED, noise=0.1)
     runs, topsim = pd.DataFrame(rows), f"train_{definition}"
@@ -106,3 +114,58 @@ def test_further_runs_leave_the_planned_tests_alone(tmp_path):
     pd.testing.assert_frame_equal(after["planned-topsim"].data, before["planned-topsim"].data)
     assert "every-seed-topsim" not in before
     assert list(after["every-seed-topsim"].data.n) == [26, 10, 10, 10, 41]
+
+
+@pytest.mark.parametrize("definition", DEFINITIONS)
+def test_each_test_of_the_second_set_is_the_planned_one(definition):
+    rows = made_up_rows(BOTH, noise=0.1)
+    runs, topsim = pd.DataFrame(rows), f"train_{definition}"
+    runs["gap"] = runs.test_accuracy - runs.train_accuracy
+    symbols, short, large, long, unseen = (runs[k : k + 5] for k in (5, 25, 35, 40, 55))
+    structures = pd.concat([short, runs[45:55]])
+    expected = [
+        stats.ks_2samp(long[topsim], short[topsim], alternative="less"),
+        stats.ks_2samp(long.test_accuracy, short.test_accuracy, alternative="less"),
+        stats.ks_2samp(large[topsim], long[topsim], alternative="greater"),
+        stats.ks_2samp(large.test_accuracy, long.test_accuracy, alternative="greater"),
+        stats.spearmanr(structures.attributes, structures[topsim], alternative="less"),
+        stats.spearmanr(structures.attributes, structures.gap.abs(), alternative="less"),
+        stats.ks_2samp(unseen.gap, symbols.gap, alternative="greater"),
+    ]
+    tests = seven_tests(rows, definition)
+    assert list(tests.p) == pytest.approx([test.pvalue for test in expected])
+    assert list(tests.n) == [10, 10, 10, 10, 15, 15, 10]
+    assert tests.effect[8] == pytest.approx(long[topsim].mean() - large[topsim].mean())
+    assert tests.effect[12] == pytest.approx(symbols.gap.mean() - unseen.gap.mean())
+    assert tests.p_holm.min() == pytest.approx(7 * tests.p.min())
+
+
+@pytest.mark.parametrize(
+    ("shift", "spread", "outcome"),
+    [
+        (0.005, 0.01, "supported"),
+        (0.005, 0.1, "too few runs"),
+        (0.05, 0.01, "contradicted"),
+        (-0.05, 0.01, "contradicted"),
+    ],
+)
+def test_no_effect_of_the_split_needs_a_narrow_interval_and_no_difference(shift, spread, outcome):
+    rows = made_up_rows(BOTH)
+    for row in rows[5:10] + rows[55:]:
+        lost = shift * (row["split"] == "extrapolation")
+        row |= {"train_accuracy": 0.9, "test_accuracy": 0.3 + spread * row["seed"] - lost}
+    assert seven_tests(rows).outcome[12] == outcome
+
+
+def test_the_second_set_leaves_the_first_alone(tmp_path):
+    before, after = (blocks_of(made_up_rows(study), tmp_path) for study in (PLANNED, BOTH))
+    pd.testing.assert_frame_equal(after["planned-topsim"].data, before["planned-topsim"].data)
+    assert "planned-second-topsim" not in before
+    assert list(after["planned-second-topsim"].data.number) == list(range(6, 13))
+
+
+@pytest.mark.parametrize(("missing", "warned"), [(None, 0), (0, 1), (25, 2), (59, 1)])
+def test_a_missing_run_makes_the_sets_that_use_it_provisional(missing, warned):
+    rows = [row for index, row in enumerate(made_up_rows(BOTH)) if index != missing]
+    blocks = sections(prepared(pd.DataFrame(rows)))[0].blocks
+    assert sum(isinstance(block, str) and "provisional" in block for block in blocks) == warned

@@ -24,5 +24,5 @@ BUILT_IN = {
     "paper": BuiltIn(
         "All of the above", ("split", "batch-size", "structure", "length", "vocabulary")
     ),
-    "replication": BuiltIn("Our replication, with five planned tests", ("replication",)),
+    "replication": BuiltIn("Our replication, with its planned tests", ("replication",)),
 }

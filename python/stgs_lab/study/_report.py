@@ -10,10 +10,11 @@ from stgs_lab.study._analysis import _factor_sections as factors
 from stgs_lab.study._analysis import _generalisation_sections as generalisation
 from stgs_lab.study._analysis import _overview_sections as overview
 from stgs_lab.study._analysis._design import Names, prepared
+from stgs_lab.study._analysis._planned_section import planned_section
 from stgs_lab.study._table import read_runs
 
 _SECTIONS = (
-    overview.planned_section,
+    planned_section,
     overview.cells_section,
     factors.split_section,
     factors.batch_section,

@@ -1,10 +1,9 @@
-"""The report's opening: the planned tests, how to read the rest, and every cell's scores."""
+"""The parts that every report has: its headline, every cell's scores, and the methods."""
 
 import pandas as pd
 
 from stgs_lab.report._study_page import Block, Section, Table
-from stgs_lab.report._study_wording import label, number, shown_planned
-from stgs_lab.study._analysis import _plan
+from stgs_lab.report._study_wording import label, number
 from stgs_lab.study._analysis._blocks import BOTH_PHASES
 from stgs_lab.study._analysis._design import NAMED_CELL, TOPSIMS, Names, groups
 from stgs_lab.study._settings import CELL
@@ -19,39 +18,6 @@ def headline(runs: pd.DataFrame) -> str:
     if "cpu_seconds" in runs and runs["cpu_seconds"].notna().all():
         text += f", which took {runs['cpu_seconds'].sum() / 3600:,.1f} hours of CPU time"
     return text + "."
-
-
-def planned_section(runs: pd.DataFrame, _: Names) -> Section | None:
-    every_seed = _plan.in_planned_cells(runs)
-    planned = every_seed[every_seed.seed.isin(_plan.SEEDS)]
-    # Another study may share a cell or two with the plan, without being that replication.
-    if 2 * len(every_seed) < min(len(runs), _plan.RUNS):
-        return None
-    blocks: list[Block] = [
-        "Five of the paper's claims, with tests that were fixed before any run. "
-        "Each set of five has Holm's correction at the 5% level, and so have the tests in the "
-        "opposite direction. Claims 1 to 4 are supported or contradicted by a corrected p under "
-        "0.05. Claim 5 is supported if its interval lies within ±0.3, and contradicted by a "
-        "corrected p under 0.05. Everything else on this page is exploratory."
-    ]
-    if len(planned) < _plan.RUNS:
-        blocks.append(
-            f"Only {len(planned)} of the {_plan.RUNS} planned runs are here, so these outcomes "
-            "are provisional."
-        )
-    blocks += _claim_tables("planned", "The planned tests", planned)
-    if len(every_seed) > len(planned):
-        blocks += _claim_tables("every-seed", "Exploratory: with further seeds", every_seed)
-    return Section("Planned comparisons", blocks)
-
-
-def _claim_tables(name: str, caption: str, runs: pd.DataFrame) -> list[Block]:
-    tests = _plan.planned_tests(runs)
-    parts = {definition: tests[tests["definition"] == definition] for definition in TOPSIMS}
-    return [
-        Table(f"{name}-{k.replace('_', '-')}", f"{caption}, by {label(k)}.", t, shown_planned(t))
-        for k, t in parts.items()
-    ]
 
 
 def cells_section(runs: pd.DataFrame, names: Names) -> Section:

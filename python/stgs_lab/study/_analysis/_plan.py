@@ -1,119 +1,107 @@
-"""The five tests of docs/replication/plan.md, on the runs that it names."""
+"""The cells and claims of docs/replication/plan.md."""
 
-from dataclasses import asdict
-from typing import Any
+from typing import NamedTuple
 
-import pandas as pd
+from stgs_lab.study._analysis._statistics import Alternative
 
-from stgs_lab.games import GameConfig
-from stgs_lab.study._analysis._design import TOPSIMS
-from stgs_lab.study._analysis._statistics import exceeds, holm, spearman
-from stgs_lab.study._settings import CELL
-
-# Not read from the built-in study, which may grow while the plan may not.
-_FACTORS = ("stimuli", "split", "channel", "batch_size")
-CELLS = (
-    *(("symbolic", "interpolation", "complete", batch) for batch in (8, 64, 128, 192, 256)),
-    ("visual", "interpolation", "complete", 64),
-    ("visual", "extrapolation", "complete", 64),
-    ("visual", "interpolation", "overcomplete", 64),
-)
+# Not read from the built-in study, which may grow while a set of claims may not.
 SEEDS = range(5)
-RUNS = len(CELLS) * len(SEEDS)
-CLAIMS = (
-    "Smaller batches raise topsim",
-    "An overcomplete channel raises topsim",
-    "An overcomplete channel raises test accuracy",
-    "Extrapolation generalises worse than interpolation",
-    "Topsim does not predict test accuracy",
+TOPSIM = "train_{definition}"
+
+
+class Cell(NamedTuple):
+    """Every other setting is that of the `released` preset."""
+
+    stimuli: str
+    attributes: int = 3
+    split: str = "interpolation"
+    vocab_size: int = 9
+    max_length: int = 3
+    batch_size: int = 64
+
+
+class Higher(NamedTuple):
+    """That the first of two named cells exceeds the second."""
+
+    measure: str
+    sides: dict[str, Cell]
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return tuple(self.sides.values())
+
+
+class Trend(NamedTuple):
+    measure: str
+    against: str
+    alternative: Alternative
+    cells: tuple[Cell, ...]
+
+
+class Claim(NamedTuple):
+    number: int
+    text: str
+    test: Higher | Trend
+    negligible: float | None = None  # For a claim of no effect: the most that counts as none.
+
+
+class ClaimSet(NamedTuple):
+    """One family for Holm's correction, fixed before any run of its `cells`."""
+
+    name: str
+    cells: tuple[Cell, ...]
+    claims: tuple[Claim, ...]
+
+
+_SYMBOLIC, _VISUAL = Cell("symbolic"), Cell("visual")
+_BATCHES = tuple(Cell("symbolic", batch_size=batch) for batch in (8, 64, 128, 192, 256))
+_EXTRAPOLATION = Cell("visual", split="extrapolation")
+_OVERCOMPLETE = Cell("visual", vocab_size=100, max_length=20)
+_FIRST_CELLS = (*_BATCHES, _VISUAL, _EXTRAPOLATION, _OVERCOMPLETE)
+_CHANNELS = {"overcomplete": _OVERCOMPLETE, "complete": _VISUAL}
+_SPLITS = {"interpolation": _VISUAL, "extrapolation": _EXTRAPOLATION}
+_FIRST_CLAIMS = (
+    Claim(1, "Smaller batches raise topsim", Trend(TOPSIM, "batch_size", "less", _BATCHES)),
+    Claim(2, "An overcomplete channel raises topsim", Higher(TOPSIM, _CHANNELS)),
+    Claim(3, "An overcomplete channel raises test accuracy", Higher("test_accuracy", _CHANNELS)),
+    Claim(4, "Extrapolation generalises worse than interpolation", Higher("accuracy_gap", _SPLITS)),
+    Claim(
+        5,
+        "Topsim does not predict test accuracy",
+        Trend(TOPSIM, "test_accuracy", "two-sided", _FIRST_CELLS),
+        negligible=0.3,
+    ),
 )
-_LEVEL = 0.05
-_NEGLIGIBLE = 0.3
 
+_LONG = Cell("visual", max_length=20)
+_TWO_ATTRIBUTES = Cell("visual", attributes=2, max_length=2, batch_size=12)
+_FOUR_ATTRIBUTES = Cell("visual", attributes=4, max_length=4, batch_size=240)
+_SYMBOLIC_EXTRAPOLATION = Cell("symbolic", split="extrapolation")
+_SECOND_CELLS = (_LONG, _TWO_ATTRIBUTES, _FOUR_ATTRIBUTES, _SYMBOLIC_EXTRAPOLATION)
+_LENGTHS = {"L 20": _LONG, "L 3": _VISUAL}
+_VOCABULARIES = {"V 9": _LONG, "V 100": _OVERCOMPLETE}
+_STRUCTURES = (_TWO_ATTRIBUTES, _VISUAL, _FOUR_ATTRIBUTES)
+_SYMBOLIC_SPLITS = {"interpolation": _SYMBOLIC, "extrapolation": _SYMBOLIC_EXTRAPOLATION}
+_SECOND_CLAIMS = (
+    Claim(6, "Longer messages raise topsim", Higher(TOPSIM, _LENGTHS)),
+    Claim(7, "Longer messages raise test accuracy", Higher("test_accuracy", _LENGTHS)),
+    Claim(8, "A larger vocabulary lowers topsim", Higher(TOPSIM, _VOCABULARIES)),
+    Claim(9, "A larger vocabulary lowers test accuracy", Higher("test_accuracy", _VOCABULARIES)),
+    Claim(10, "More attributes lower topsim", Trend(TOPSIM, "attributes", "less", _STRUCTURES)),
+    Claim(
+        11,
+        "More attributes narrow the test-train gap",
+        Trend("accuracy_gap", "attributes", "greater", _STRUCTURES),
+    ),
+    Claim(
+        12,
+        "The split does not matter for symbols",
+        Higher("accuracy_gap", _SYMBOLIC_SPLITS),
+        negligible=0.1,
+    ),
+)
 
-def in_planned_cells(runs: pd.DataFrame) -> pd.DataFrame:
-    """With any seed."""
-    released = asdict(GameConfig.preset("released")) | {"dsprites": "drawn"}
-    keep = pd.MultiIndex.from_frame(runs[list(_FACTORS)]).isin(CELLS)
-    for name in set(CELL) - {*_FACTORS, "vocab_size", "max_length"}:
-        keep = keep & (runs[name] == released[name]).to_numpy()
-    return runs[keep]
-
-
-def planned_tests(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row for each claim under each definition of topsim. `runs` are in the planned cells."""
-    return pd.concat([_five_tests(runs, topsim) for topsim in TOPSIMS], ignore_index=True)
-
-
-def _five_tests(runs: pd.DataFrame, definition: str) -> pd.DataFrame:
-    topsim = f"train_{definition}"
-    symbolic, visual = runs[runs.stimuli == "symbolic"], runs[runs.stimuli == "visual"]
-    overcomplete = visual[visual.channel == "overcomplete"]
-    complete = visual[(visual.channel == "complete") & (visual.split == "interpolation")]
-    extrapolation = visual[visual.split == "extrapolation"]
-    channels = ("overcomplete", "complete")
-    tests = pd.DataFrame(
-        [
-            _falling(symbolic, "batch_size", topsim),
-            _higher(overcomplete, complete, topsim, channels),
-            _higher(overcomplete, complete, "test_accuracy", channels),
-            _higher(complete, extrapolation, "accuracy_gap", ("interpolation", "extrapolation")),
-            {"test": "Spearman, two-sided", "measure": topsim, "against": "test_accuracy"}
-            | _correlation(spearman(runs[topsim], runs["test_accuracy"])._asdict()),
-        ]
-    )
-    # A test that cannot be run yet still counts, or a part of the study would be judged leniently.
-    tests["p_holm"] = holm(tests["p"], len(CLAIMS))
-    # Claim 5's test is two-sided, so it is a member of both families.
-    opposite = holm([*tests["p_opposite"][:-1], tests["p"].iloc[-1]], len(CLAIMS))
-    tests["p_opposite_holm"] = [*opposite[:-1], float("nan")]
-    supported, contradicted = (
-        list(tests["p_holm"] < _LEVEL),
-        list(tests["p_opposite_holm"] < _LEVEL),
-    )
-    last = tests.iloc[-1]
-    supported[-1] = last["low"] >= -_NEGLIGIBLE and last["high"] <= _NEGLIGIBLE
-    contradicted[-1] = last["p_holm"] < _LEVEL
-    tests["outcome"] = [
-        "contradicted" if against else "supported" if favour else "too few runs"
-        for favour, against in zip(supported, contradicted, strict=True)
-    ]
-    tests = tests.assign(definition=definition, number=range(1, len(CLAIMS) + 1), claim=CLAIMS)
-    return tests[
-        [
-            *("definition", "number", "claim", "test", "measure", "against", "a", "b"),
-            *("n", "undefined"),
-            *("mean_a", "mean_b", "effect_kind", "effect", "low", "high", "cliffs_delta"),
-            *("ks_statistic", "p", "p_holm", "p_opposite", "p_opposite_holm", "outcome"),
-        ]
-    ]
-
-
-def _falling(runs: pd.DataFrame, x: str, y: str) -> dict[str, Any]:
-    return {
-        "test": "Spearman, one-sided",
-        "measure": y,
-        "against": x,
-        **_correlation(spearman(runs[x], runs[y], "less")._asdict()),
-        "p_opposite": spearman(runs[x], runs[y], "greater").p,
-    }
-
-
-def _correlation(test: dict[str, Any]) -> dict[str, Any]:
-    return test | {"effect_kind": "rho", "effect": test["rho"]}
-
-
-def _higher(
-    a: pd.DataFrame, b: pd.DataFrame, measure: str, sides: tuple[str, str]
-) -> dict[str, Any]:
-    test = exceeds(a[measure], b[measure])
-    return test._asdict() | {
-        "a": sides[0],
-        "b": sides[1],
-        "test": "KS, one-sided",
-        "measure": measure,
-        "n": test.n_a + test.n_b,
-        "effect_kind": "difference of means",
-        "effect": test.difference,
-        "p_opposite": exceeds(b[measure], a[measure]).p,
-    }
+SETS = (
+    ClaimSet("first", _FIRST_CELLS, _FIRST_CLAIMS),
+    ClaimSet("second", _SECOND_CELLS, _SECOND_CLAIMS),
+)
