@@ -10,6 +10,8 @@ Threads = Annotated[int | None, typer.Option(min=1, help="Default: one for each 
 TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", help="The most time to spend.")]
 
 
-def option(text: str, metavar: str | None = None, **limits: Any) -> Any:
-    """A flag whose help states its own default."""
-    return typer.Option(help=text, metavar=metavar, show_default=False, **limits)
+def option(
+    text: str, metavar: str | None = None, *names: str, show_default: bool = False, **limits: Any
+) -> Any:
+    """Most flags have no default, or one that their help states."""
+    return typer.Option(*names, help=text, metavar=metavar, show_default=show_default, **limits)

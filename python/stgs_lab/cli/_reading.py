@@ -9,16 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from stgs_lab.cli._options import option
 from stgs_lab.cli._output import note, progress_bars
 
 if TYPE_CHECKING:
     from stgs_lab.io import Corpus, Language
 
 _Result = TypeVar("_Result")
-
-
-def _flag(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,30 +26,31 @@ class _FileFlags:
     ]
     separator: Annotated[
         str | None,
-        _flag("TEXT", "Between symbols: space, comma, tab, characters, none, or the text itself."),
+        option("Between symbols: space, comma, tab, characters, none, or the text itself.", "TEXT"),
     ] = None
     by: Annotated[
-        list[str] | None, _flag("COLUMN", "Group by this column, or by file or folder. Repeatable.")
+        list[str] | None,
+        option("Group by this column, or by file or folder. Repeatable.", "COLUMN"),
     ] = None
     where: Annotated[
-        list[str] | None, _flag("COLUMN=VALUE", "Keep only such rows. Repeatable.")
+        list[str] | None, option("Keep only such rows. Repeatable.", "COLUMN=VALUE")
     ] = None
     exclude: Annotated[
-        list[str] | None, _flag("COLUMN=VALUE", "Leave such rows out. Repeatable.")
+        list[str] | None, option("Leave such rows out. Repeatable.", "COLUMN=VALUE")
     ] = None
     fill_down: Annotated[
-        list[str] | None, _flag("COLUMN", "A blank here means the value above. Repeatable.")
+        list[str] | None, option("A blank here means the value above. Repeatable.", "COLUMN")
     ] = None
     format: Annotated[
         str | None,
-        _flag(
-            "NAME",
+        option(
             "lines, table, json, conllu, audacity, raven, textgrid, "
             "abbadingo or pautomac. Default: detected.",
+            "NAME",
         ),
     ] = None
-    encoding: Annotated[str | None, _flag("NAME", "Such as cp1251. Default: detected.")] = None
-    sheet: Annotated[str | None, _flag("NAME", "The sheet of a workbook.")] = None
+    encoding: Annotated[str | None, option("Such as cp1251. Default: detected.", "NAME")] = None
+    sheet: Annotated[str | None, option("The sheet of a workbook.", "NAME")] = None
     header: Annotated[
         bool | None,
         typer.Option(
@@ -75,19 +73,19 @@ class _FileFlags:
 @dataclass(frozen=True, kw_only=True)
 class CorpusFlags(_FileFlags):
     column: Annotated[
-        str | None, _flag("COLUMN", "Where the symbols are: a name, a position, or FIRST:LAST.")
+        str | None, option("Where the symbols are: a name, a position, or FIRST:LAST.", "COLUMN")
     ] = None
     sentence_by: Annotated[
         list[str] | None,
-        _flag("COLUMN", "A row is a token, and rows that agree here form a sentence. Repeatable."),
+        option("A row is a token, and rows that agree here form a sentence. Repeatable.", "COLUMN"),
     ] = None
     order_by: Annotated[
-        str | None, _flag("COLUMN", "The times that order those tokens, or row.")
+        str | None, option("The times that order those tokens, or row.", "COLUMN")
     ] = None
-    end_time: Annotated[str | None, _flag("COLUMN", "The times at which they end.")] = None
-    pause: Annotated[float | None, _flag("TIME", "A longer silence ends a sentence.")] = None
-    eos: Annotated[str | None, _flag("LABEL", "Cut each sentence before this label.")] = None
-    ignore: Annotated[list[str] | None, _flag("LABEL", "Leave this label out. Repeatable.")] = None
+    end_time: Annotated[str | None, option("The times at which they end.", "COLUMN")] = None
+    pause: Annotated[float | None, option("A longer silence ends a sentence.", "TIME")] = None
+    eos: Annotated[str | None, option("Cut each sentence before this label.", "LABEL")] = None
+    ignore: Annotated[list[str] | None, option("Leave this label out. Repeatable.", "LABEL")] = None
     collapse_repeats: Annotated[
         bool, typer.Option("--collapse-repeats", help="Turn each run of one label into one token.")
     ] = False
@@ -114,17 +112,17 @@ class CorpusFlags(_FileFlags):
 @dataclass(frozen=True, kw_only=True)
 class LanguageFlags(_FileFlags):
     message: Annotated[
-        str | None, _flag("COLUMN", "Where the messages are: a name, a position, or FIRST:LAST.")
+        str | None, option("Where the messages are: a name, a position, or FIRST:LAST.", "COLUMN")
     ] = None
     meanings: Annotated[
-        list[str] | None, _flag("COLUMN", "A part of the meaning. Repeatable.", "--meaning")
+        list[str] | None, option("A part of the meaning. Repeatable.", "COLUMN", "--meaning")
     ] = None
     categories: Annotated[
         list[str] | None,
-        _flag("COLUMN", "Take this meaning as categories. Repeatable.", "--category"),
+        option("Take this meaning as categories. Repeatable.", "COLUMN", "--category"),
     ] = None
     numbers: Annotated[
-        list[str] | None, _flag("COLUMN", "Take this meaning as numbers. Repeatable.", "--number")
+        list[str] | None, option("Take this meaning as numbers. Repeatable.", "COLUMN", "--number")
     ] = None
 
     def read(self) -> "Language":

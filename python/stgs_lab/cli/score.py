@@ -2,12 +2,12 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from stgs_lab._common.arguments import one_of, resolve_seed, resolve_threads
-from stgs_lab.cli._options import Json, Seed, Threads
+from stgs_lab.cli._options import Json, Seed, Threads, option
 from stgs_lab.cli._output import check_destination, note, print_json, progress_bars, say
 from stgs_lab.cli._reading import LanguageFlags, with_reading_flags
 from stgs_lab.cli._score_definition import choose_meaning_distance, describe, with_shared_codes
@@ -26,51 +26,51 @@ _MEANING_DISTANCES = (*VECTOR_DISTANCES, *SEQUENCE_DISTANCES)
 _PLOT_TYPES = (".png", ".svg", ".pdf")
 
 
-def _flag(metavar: str, help: str, **limits: Any) -> Any:
-    return typer.Option(metavar=metavar, help=help, **limits)
-
-
 @with_reading_flags
 def score(
     reading: LanguageFlags,
     meaning_distance: Annotated[
-        str | None, _flag("NAME", f"{', '.join(_MEANING_DISTANCES)}. Default: hamming.")
+        str | None, option(f"{', '.join(_MEANING_DISTANCES)}. Default: hamming.", "NAME")
     ] = None,
     linear: Annotated[
         list[str] | None,
-        _flag("COLUMN[=SCALE]", "This meaning adds its difference over SCALE or its range."),
+        option("This meaning adds its difference over SCALE or its range.", "COLUMN[=SCALE]"),
     ] = None,
     circular: Annotated[
         list[str] | None,
-        _flag("COLUMN=PERIOD", "This meaning adds the short way round over half of PERIOD."),
+        option("This meaning adds the short way round over half of PERIOD.", "COLUMN=PERIOD"),
     ] = None,
-    message_distance: Annotated[str, _flag("NAME", ", ".join(SEQUENCE_DISTANCES))] = "levenshtein",
-    method: Annotated[str, _flag("NAME", " or ".join(METHODS))] = "spearman",
-    eos: Annotated[str | None, _flag("LABEL", "Cut each message before this symbol.")] = None,
+    message_distance: Annotated[
+        str, option(", ".join(SEQUENCE_DISTANCES), "NAME", show_default=True)
+    ] = "levenshtein",
+    method: Annotated[str, option(" or ".join(METHODS), "NAME", show_default=True)] = "spearman",
+    eos: Annotated[str | None, option("Cut each message before this symbol.", "LABEL")] = None,
     unique: Annotated[
         bool, typer.Option("--unique", help="Correlate only the first item with each message.")
     ] = False,
     permutations: Annotated[
         int | None,
-        _flag(
-            "N",
+        option(
             f"For the Mantel test; 0 skips it. Default: 9999, up to {MANTEL_ITEMS:,} items.",
+            "N",
             min=0,
             max=MOST_PERMUTATIONS,
         ),
     ] = None,
     pairs: Annotated[
-        int | None, _flag("N", "Estimate topsim from this many random pairs.", min=LEAST_ITEMS)
+        int | None, option("Estimate topsim from this many random pairs.", "N", min=LEAST_ITEMS)
     ] = None,
-    confidence: Annotated[float, _flag("SHARE", "Of topsim's interval.")] = 0.95,
+    confidence: Annotated[
+        float, option("Of topsim's interval.", "SHARE", show_default=True)
+    ] = 0.95,
     generation: Annotated[
-        str | None, _flag("COLUMN", "Score each generation, and compare it with the one before.")
+        str | None, option("Score each generation, and compare it with the one before.", "COLUMN")
     ] = None,
-    chain: Annotated[str | None, _flag("COLUMN", "Which chain a generation is in.")] = None,
+    chain: Annotated[str | None, option("Which chain a generation is in.", "COLUMN")] = None,
     plot: Annotated[
-        Path | None, _flag("FILE", "Plot the distances, or the chains, as png, svg or pdf.")
+        Path | None, option("Plot the distances, or the chains, as png, svg or pdf.", "FILE")
     ] = None,
-    csv: Annotated[Path | None, _flag("FILE", "Save the scores as a table.")] = None,
+    csv: Annotated[Path | None, option("Save the scores as a table.", "FILE")] = None,
     seed: Seed = None,
     threads: Threads = None,
     as_json: Json = False,
