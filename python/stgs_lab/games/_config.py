@@ -5,6 +5,7 @@ import numbers
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 from stgs_lab._common.arguments import MAX_SEED, one_of, positive_number, whole_number
@@ -153,6 +154,12 @@ def check_setting_names(names: Iterable[str]) -> None:
             close = difflib.get_close_matches(name, known, n=1)
             hint = f" Did you mean {close[0]!r}?" if close else ""
             raise TypeError(f"A game has no setting {name!r}.{hint}")
+
+
+def files_of(config: GameConfig) -> dict[str, Path]:
+    """The settings that name a file."""
+    named = {"stimuli": config.stimuli, "dsprites": config.dsprites}
+    return {k: Path(v) for k, v in named.items() if v is not None and v not in BUILT_IN_STIMULI}
 
 
 def dropout_rate(name: str, value: object) -> float:

@@ -17,12 +17,10 @@ import torch
 from stgs_lab._common.arguments import whole_number
 from stgs_lab._common.files import UNFINISHED, replace_text, replacing
 from stgs_lab._common.formats import RUN_FORMAT, RUN_VERSION
-from stgs_lab.games._config import BUILT_IN_STIMULI, GameConfig
+from stgs_lab.games._config import GameConfig, files_of
 from stgs_lab.games._npz import ARCHIVE_DAMAGE
 from stgs_lab.games._result import Evaluation, Utterance
 from stgs_lab.io import write_csv
-
-_PATH_SETTINGS = ("stimuli", "dsprites")
 
 
 class RunFolder:
@@ -121,10 +119,10 @@ def resumed_config(saved: GameConfig, given: GameConfig | None, folder: Path) ->
     if given is None:
         return saved
     given = replace(given, seed=saved.seed) if given.seed is None else given
+    files = files_of(given).keys() & files_of(saved).keys()
     for name, value in asdict(given).items():
         before = getattr(saved, name)
-        files = name in _PATH_SETTINGS and _is_file(value) and _is_file(before)
-        if value != before and not files:
+        if value != before and name not in files:
             raise ValueError(
                 f"The run in {folder} has {name} {before!r}, not {value!r}, so it cannot be "
                 "resumed with these settings."
@@ -134,10 +132,7 @@ def resumed_config(saved: GameConfig, given: GameConfig | None, folder: Path) ->
 
 def with_absolute_paths(config: GameConfig) -> GameConfig:
     """So that the run can be resumed from any directory."""
-    files = [name for name in _PATH_SETTINGS if _is_file(getattr(config, name))]
-    paths: dict[str, Any] = {n: Path(getattr(config, n)).expanduser().absolute() for n in files}
+    paths: dict[str, Any] = {
+        n: path.expanduser().absolute() for n, path in files_of(config).items()
+    }
     return replace(config, **paths)
-
-
-def _is_file(setting: str | None) -> bool:
-    return setting is not None and setting not in BUILT_IN_STIMULI

@@ -9,7 +9,8 @@ from typing import Any
 from stgs_lab._common.files import UNFINISHED, replace_text
 from stgs_lab._common.formats import STUDY_FORMAT, STUDY_VERSION
 from stgs_lab.games import GameConfig
-from stgs_lab.study._settings import config_of, files_of, portable_settings, run_name
+from stgs_lab.games._config import files_of
+from stgs_lab.study._settings import config_of, portable_settings, run_name
 from stgs_lab.study._table import read_rows, write_runs
 
 _MARKER = "study.json"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from stgs_lab.games import GameConfig
-from stgs_lab.games._config import BUILT_IN_STIMULI
+from stgs_lab.games._config import files_of
 
 SETTINGS = tuple(field.name for field in fields(GameConfig))
 # Evaluations do not affect training, so their spacing is no part of what a run is.
@@ -25,12 +25,6 @@ def channel_settings(channel: str, attributes: int) -> dict[str, int]:
 
 def config_of(row: Mapping[str, Any]) -> GameConfig:
     return GameConfig(**{name: row[name] for name in SETTINGS})
-
-
-def files_of(config: GameConfig) -> dict[str, Path]:
-    """The settings that name a file."""
-    named = {"stimuli": config.stimuli, "dsprites": config.dsprites}
-    return {k: Path(v) for k, v in named.items() if v is not None and v not in BUILT_IN_STIMULI}
 
 
 def portable_settings(config: GameConfig) -> dict[str, Any]:

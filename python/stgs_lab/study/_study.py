@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from stgs_lab.games import GameConfig
+from stgs_lab.games._config import files_of
 from stgs_lab.games._run_folder import with_absolute_paths
 from stgs_lab.study._built_in import BUILT_IN
 from stgs_lab.study._grid import axes_of, expand, read_grids
-from stgs_lab.study._settings import files_of, run_name
+from stgs_lab.study._settings import run_name
 
 
 @dataclass(frozen=True)

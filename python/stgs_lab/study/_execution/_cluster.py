@@ -21,6 +21,7 @@ from distributed import Client
 
 from stgs_lab._common.files import replacing
 from stgs_lab.games import GameConfig
+from stgs_lab.games._config import files_of
 from stgs_lab.games._run_folder import RunFolder
 from stgs_lab.study._execution._cluster_task import (
     RUN_FILES,
@@ -29,7 +30,6 @@ from stgs_lab.study._execution._cluster_task import (
     train_slice,
 )
 from stgs_lab.study._execution._trainer import ATTEMPTS, Job, Update
-from stgs_lab.study._settings import files_of
 
 SLICE_SECONDS = 300.0
 CONNECT_SECONDS = 15.0
