@@ -48,6 +48,7 @@ format: tools
 
 reference: tools
 	$(IN_VENV) python -m tests.promises.reference >docs/reference.md
+	$(IN_VENV) python -m tests.study.replication_page
 
 # The page is rewritten even if a target is missed.
 BENCH ?= bench
