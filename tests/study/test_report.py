@@ -44,7 +44,9 @@ def test_table_1_sweeps_the_papers_values(paper):
     expected = stats.spearmanr(runs.max_length, runs.test_topsim)
     chosen = tests[tests.setting.str.contains("extrapolation") & (tests.held == "V 9")]
     test = chosen.set_index("y").loc["test_topsim"]
-    assert (test.n, test.rho, test.p) == pytest.approx((20, *expected))
+    assert (test.n, test.rho) == pytest.approx((20, expected.statistic))
+    # Four cells of five are in perfect order, where the exact p is known.
+    assert test.p == pytest.approx(2 * math.factorial(5) ** 4 / math.factorial(20), abs=0, rel=1e-9)
     assert tests.p_holm.min() == pytest.approx(48 * tests.p.min())
 
 

@@ -68,6 +68,15 @@ def test_small_samples_get_exact_p_values():
     assert spearman(range(9), range(9), "greater").p == pytest.approx(1 / math.factorial(9))
 
 
+@pytest.mark.parametrize(("levels", "seeds"), [(2, 5), (3, 4), (3, 5)])
+def test_cells_in_perfect_order_get_the_chance_of_that_order(levels, seeds):
+    setting, score = np.repeat(range(levels), seeds), range(levels * seeds)
+    ways = math.prod(math.comb(seeds * left, seeds) for left in range(1, levels + 1))
+    assert spearman(setting, score, "greater").p == pytest.approx(1 / ways)
+    assert spearman(score, -setting, "less").p == pytest.approx(1 / ways)
+    assert spearman(setting, score).p == pytest.approx(2 / ways)
+
+
 def test_the_interval_covers_the_true_correlation():
     generator, r, trials = np.random.default_rng(0), 0.6, 600
     truth = 6 / math.pi * math.asin(r / 2)

@@ -74,14 +74,21 @@ def spearman(a: ArrayLike, b: ArrayLike, alternative: Alternative = "two-sided")
     rho, p = float(test.statistic), float(test.pvalue)
     if n <= _MOST_PERMUTED:
         p = _exact_p(stats.rankdata(x), stats.rankdata(y), alternative)
-    else:  # The approximation gives 0 to a perfect order, which is one of n! orders.
-        p = max(p, math.exp(-math.lgamma(n + 1)))
+    else:  # Near a perfect order, the approximation goes below what any data could give.
+        tails = 2 if alternative == "two-sided" else 1
+        p = max(p, tails * _least_p(x), tails * _least_p(y))
     if n == 3 or math.isclose(abs(rho), 1):
         return Correlation(n, undefined, rho, p=p)
     # Fisher's z, with Bonett and Wright's standard error for ranks.
     reach = stats.norm.ppf((1 + CONFIDENCE) / 2) * math.sqrt((1 + rho**2 / 2) / (n - 3))
     low, high = (math.tanh(math.atanh(rho) + side * reach) for side in (-1, 1))
     return Correlation(n, undefined, rho, low, high, p)
+
+
+def _least_p(values: Numbers) -> float:
+    """The share of all orders that only swap tied values, and so leave rho as it is."""
+    _, ties = np.unique(values, return_counts=True)
+    return math.exp(sum(map(math.lgamma, ties + 1)) - math.lgamma(len(values) + 1))
 
 
 def _exact_p(x_ranks: Numbers, y_ranks: Numbers, alternative: Alternative) -> float:
