@@ -25,6 +25,9 @@ IN_THE_PAPER = {
     10: "p ≈ 3e-4, for 2 against 3",
     11: "Reported",
     12: "Reported",
+    13: "A wide gap",
+    14: "p ≈ 4e-10, over all its settings",
+    15: "Not clear-cut",
 }
 SCORES = {
     "train_accuracy": "Training accuracy",

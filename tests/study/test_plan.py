@@ -35,6 +35,10 @@ ADDED = study_of(
     ("symbolic", 3, "extrapolation", 9, 3, 64),
 )
 BOTH = Study([*PLANNED.runs, *ADDED.runs])
+MAIN = study_of(
+    ("visual", 3, "interpolation", 100, 20, 8), ("visual", 3, "extrapolation", 100, 20, 8)
+)
+WHOLE = Study([*BOTH.runs, *MAIN.runs])
 
 
 def five_tests(rows, definition="topsim"):
@@ -46,7 +50,7 @@ def seven_tests(rows, definition="topsim"):
 
 
 def test_the_built_in_has_the_planned_runs():
-    assert set(BOTH.runs) <= set(Study.load("replication").runs)
+    assert set(WHOLE.runs) == set(Study.load("replication").runs)
 
 
 @pytest.mark.parametrize("definition", DEFINITIONS)
@@ -155,6 +159,24 @@ def test_no_effect_of_the_split_needs_a_narrow_interval_and_no_difference(shift,
         lost = shift * (row["split"] == "extrapolation")
         row |= {"train_accuracy": 0.9, "test_accuracy": 0.3 + spread * row["seed"] - lost}
     assert seven_tests(rows).outcome[12] == outcome
+
+
+@pytest.mark.parametrize("definition", DEFINITIONS)
+def test_each_test_of_the_third_set_is_the_planned_one(definition):
+    runs, topsim = pd.DataFrame(made_up_rows(WHOLE, noise=0.1)), f"train_{definition}"
+    tests = outcomes(SETS[2], prepared(runs), definition)
+    runs["gap"] = runs.test_accuracy - runs.train_accuracy
+    runs["fall"] = runs[topsim] - runs[f"test_{definition}"]
+    large, main, hard = (runs[k : k + 5] for k in (35, 60, 65))
+    expected = [
+        stats.ks_2samp(hard.gap, main.gap, alternative="greater"),
+        stats.ks_2samp(hard.fall, main.fall, alternative="less"),
+        stats.ks_2samp(main[topsim], large[topsim], alternative="less"),
+    ]
+    assert list(tests.p) == pytest.approx([test.pvalue for test in expected])
+    assert list(tests.n) == [10, 10, 10]
+    assert tests.effect[1] == pytest.approx(hard.fall.mean() - main.fall.mean())
+    assert tests.p_holm.min() == pytest.approx(3 * tests.p.min())
 
 
 def test_the_second_set_leaves_the_first_alone(tmp_path):

@@ -101,7 +101,25 @@ _SECOND_CLAIMS = (
     ),
 )
 
+_MAIN = _OVERCOMPLETE._replace(batch_size=8)
+_MAIN_SPLITS = {"interpolation": _MAIN, "extrapolation": _MAIN._replace(split="extrapolation")}
+_VISUAL_BATCHES = {"batch 8": _MAIN, "batch 64": _OVERCOMPLETE}
+_THIRD_CLAIMS = (
+    Claim(
+        13,
+        "Extrapolation generalises worse in the main setting",
+        Higher("accuracy_gap", _MAIN_SPLITS),
+    ),
+    Claim(
+        14,
+        "Topsim falls more from training to test under extrapolation",
+        Higher("{definition}_gap", _MAIN_SPLITS),
+    ),
+    Claim(15, "Smaller batches raise topsim for images", Higher(TOPSIM, _VISUAL_BATCHES)),
+)
+
 SETS = (
     ClaimSet("first", _FIRST_CELLS, _FIRST_CLAIMS),
     ClaimSet("second", _SECOND_CELLS, _SECOND_CLAIMS),
+    ClaimSet("third", tuple(_MAIN_SPLITS.values()), _THIRD_CLAIMS),
 )
