@@ -6,7 +6,7 @@ from pathlib import Path
 from stgs_lab.report._study_wording import number, p_value, with_interval
 from stgs_lab.study import Study, read_runs
 from stgs_lab.study._analysis._design import TOPSIMS, prepared
-from stgs_lab.study._analysis._outcomes import outcomes
+from stgs_lab.study._analysis._outcomes import in_cells, outcomes
 from stgs_lab.study._analysis._plan import SETS, Cell
 
 PAGE = Path(__file__).parents[2] / "docs" / "replication" / "README.md"
@@ -79,6 +79,15 @@ def cells_table(runs):
     return table(header, rows)
 
 
+def thresholds_table(runs):
+    rows = []
+    for cell in SETS[2].cells:
+        part = in_cells(runs, [cell])
+        passing = (part.train_accuracy >= 0.8).sum(), (part.test_accuracy >= 0.38).sum()
+        rows.append([cell.split.capitalize(), len(part), *passing])
+    return table(["Split", "Runs", "Reach 80% on training items", "Reach 38% on test items"], rows)
+
+
 def size_table(runs):
     visual, hours = (runs.stimuli == "visual").sum(), runs.cpu_seconds.sum() / 3600
     planned = len(Study.load("replication").runs)
@@ -91,6 +100,7 @@ def page():
     runs = prepared(read_runs(RUNS))
     tables = {claims.name: claims_table(claims, runs) for claims in SETS}
     tables |= {"size": size_table(runs), "cells": cells_table(runs)}
+    tables |= {"thresholds": thresholds_table(runs)}
     return BLOCK.sub(lambda at: f"{at[1]}\n{tables[at[2]]}\n{at[3]}", PAGE.read_text("utf-8"))
 
 
