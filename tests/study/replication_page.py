@@ -43,6 +43,8 @@ def table(header, rows):
 
 
 def finding(test):
+    if test["outcome"] == "not run":
+        return "[**Not run**](#not-run)"
     if test["effect_kind"] == "rho":
         effect = "rho " + with_interval(test, "effect", digits=2)
     else:
@@ -84,7 +86,7 @@ def thresholds_table(runs):
     for cell in SETS[2].cells:
         part = in_cells(runs, [cell])
         passing = (part.train_accuracy >= 0.8).sum(), (part.test_accuracy >= 0.38).sum()
-        rows.append([cell.split.capitalize(), len(part), *passing])
+        rows.append([cell.split.capitalize(), len(part), *(passing if len(part) else ("", ""))])
     return table(["Split", "Runs", "Reach 80% on training items", "Reach 38% on test items"], rows)
 
 

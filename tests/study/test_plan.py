@@ -98,9 +98,18 @@ def test_claim_5_needs_a_narrow_interval(seeds, outcome):
 
 def test_a_part_of_the_plan_is_still_corrected_for_five():
     tests = five_tests(made_up_rows(PLANNED)[25:35])
-    assert list(tests.outcome[:3]) == ["too few runs"] * 3
+    assert list(tests.outcome[:3]) == ["not run"] * 3
     assert tests.p[4] == pytest.approx(1 / 252)
     assert tests.p_holm[4] >= 4 / 252 - 1e-12
+
+
+def test_a_claim_is_not_run_only_while_a_side_has_no_run():
+    rows = made_up_rows(PLANNED)
+    assert five_tests(rows[:35]).outcome[2] == "not run"
+    assert five_tests(rows[:36]).outcome[2] == "too few runs"
+    assert (
+        five_tests([*rows[:35], rows[35] | {"train_topsim": math.nan}]).outcome[2] == "too few runs"
+    )
 
 
 def test_undefined_topsim_leaves_the_tests_of_accuracy_whole():

@@ -1,4 +1,4 @@
-"""Tests a set of planned claims, and marks each as supported, contradicted or too few runs."""
+"""Tests a set of planned claims, and gives each its outcome."""
 
 import math
 from collections.abc import Iterable
@@ -41,8 +41,15 @@ def outcomes(planned: ClaimSet, runs: pd.DataFrame, definition: str) -> pd.DataF
     one_sided = tests["p_opposite"].notna()
     tests["p_opposite_holm"] = holm(tests["p_opposite"].fillna(tests["p"]), len(claims))
     tests["p_opposite_holm"] = tests["p_opposite_holm"].where(one_sided)
-    tests["outcome"] = list(map(_outcome, claims, tests.to_dict("records")))
+    tests["outcome"] = [
+        "not run" if _lacks_cells(claim, test, runs) else _outcome(claim, test)
+        for claim, test in zip(claims, tests.to_dict("records"), strict=True)
+    ]
     return tests
+
+
+def _lacks_cells(claim: Claim, test: dict[Any, Any], runs: pd.DataFrame) -> bool:
+    return math.isnan(test["p"]) and any(in_cells(runs, [cell]).empty for cell in claim.test.cells)
 
 
 def _outcome(claim: Claim, test: dict[Any, Any]) -> str:
