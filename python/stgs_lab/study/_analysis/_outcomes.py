@@ -42,17 +42,15 @@ def outcomes(planned: ClaimSet, runs: pd.DataFrame, definition: str) -> pd.DataF
     tests["p_opposite_holm"] = holm(tests["p_opposite"].fillna(tests["p"]), len(claims))
     tests["p_opposite_holm"] = tests["p_opposite_holm"].where(one_sided)
     tests["outcome"] = [
-        "not run" if _lacks_cells(claim, test, runs) else _outcome(claim, test)
+        _outcome(claim, test, runs)
         for claim, test in zip(claims, tests.to_dict("records"), strict=True)
     ]
     return tests
 
 
-def _lacks_cells(claim: Claim, test: dict[Any, Any], runs: pd.DataFrame) -> bool:
-    return math.isnan(test["p"]) and any(in_cells(runs, [cell]).empty for cell in claim.test.cells)
-
-
-def _outcome(claim: Claim, test: dict[Any, Any]) -> str:
+def _outcome(claim: Claim, test: dict[Any, Any], runs: pd.DataFrame) -> str:
+    if math.isnan(test["p"]) and any(in_cells(runs, [cell]).empty for cell in claim.test.cells):
+        return "not run"
     found, opposite = test["p_holm"] < _LEVEL, test["p_opposite_holm"] < _LEVEL
     if claim.negligible is None:
         favour, against = found, opposite
