@@ -7,7 +7,8 @@ STGS_WERROR ?= OFF
 
 BIN := $(abspath $(VENV))/bin
 IN_VENV := PATH="$(BIN):$$PATH"
-PIP := $(IN_VENV) pip install --quiet --constraint constraints.txt
+# Most installed modules are never imported, so byte-compiling them all is wasted.
+PIP := $(IN_VENV) pip install --quiet --no-compile --constraint constraints.txt
 OPTIONS := -Ccmake.define.STGS_CUDA=$(STGS_CUDA) -Ccmake.define.STGS_WERROR=$(STGS_WERROR)
 NATIVE := $(shell find src tests bench -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 BUILD_FILES := CMakeLists.txt $(shell find cmake src -name '*.cmake' -o -name CMakeLists.txt)
@@ -25,7 +26,7 @@ demo: install
 # Two jobs at a time, in an order that keeps two cores busy.
 test: tools
 	$(MAKE) --jobs=2 $(if $(filter output-sync,$(.FEATURES)),--output-sync) \
-		lint test-torch test-rest check-wheel
+		test-torch test-rest check-wheel lint
 
 test-torch: tools
 	$(IN_VENV) pytest $(TORCH_TESTS)
@@ -60,7 +61,7 @@ bench: tools
 # `build` makes the sdist, and then the wheel from that alone.
 wheel: $(VENV)/.build
 	rm -rf build/wheel
-	$(IN_VENV) python -m build --no-isolation --outdir build/wheel $(OPTIONS)
+	$(IN_VENV) python -m build --no-isolation --outdir build/wheel -Cbuild-dir=build/sdist $(OPTIONS)
 	mkdir -p "$(DIST)"
 	cp build/wheel/*.tar.gz "$(DIST)"
 ifeq ($(shell uname),Linux)
