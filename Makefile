@@ -7,8 +7,7 @@ STGS_WERROR ?= OFF
 
 BIN := $(abspath $(VENV))/bin
 IN_VENV := PATH="$(BIN):$$PATH"
-# Most installed modules are never imported, so byte-compiling them all is wasted.
-PIP := $(IN_VENV) pip install --quiet --no-compile --constraint constraints.txt
+PIP := $(IN_VENV) pip install --quiet --constraint constraints.txt
 OPTIONS := -Ccmake.define.STGS_CUDA=$(STGS_CUDA) -Ccmake.define.STGS_WERROR=$(STGS_WERROR)
 NATIVE := $(shell find src tests bench -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 BUILD_FILES := CMakeLists.txt $(shell find cmake src -name '*.cmake' -o -name CMakeLists.txt)
